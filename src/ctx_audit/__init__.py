@@ -1,0 +1,3 @@
+"""Audit and lint what LLM applications put in the context window."""
+
+__version__ = "0.1.0"

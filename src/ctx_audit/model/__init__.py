@@ -1,0 +1,24 @@
+"""The one model that every input becomes. It imports nothing else of ours."""
+
+from ctx_audit.model.block import Block, Component, History, Role
+from ctx_audit.model.call import Api, Call, Mark, Usage
+from ctx_audit.model.content import (
+    Content,
+    Media,
+    Opaque,
+    OutputSchema,
+    Text,
+    Thinking,
+    Tool,
+    ToolCall,
+    ToolResult,
+    text_of,
+    to_json,
+)
+from ctx_audit.model.context import Context, Conversation, Kind
+from ctx_audit.model.finding import AuditError, Finding, Fix, Location, Move, Problem, Put, Remove, Severity
+from ctx_audit.model.origin import Origin
+from ctx_audit.model.reading import Reading
+from ctx_audit.model.template import HOLE, Hole, Literal, Span, Template, Volatility, holes_in
+
+__all__ = ['Api', 'AuditError', 'Block', 'Call', 'Component', 'Content', 'Context', 'Conversation', 'Finding', 'Fix', 'HOLE', 'History', 'Hole', 'Kind', 'Literal', 'Location', 'Mark', 'Media', 'Move', 'Opaque', 'Origin', 'OutputSchema', 'Problem', 'Put', 'Reading', 'Remove', 'Role', 'Severity', 'Span', 'Template', 'Text', 'Thinking', 'Tool', 'ToolCall', 'ToolResult', 'Usage', 'Volatility', 'holes_in', 'text_of', 'to_json']

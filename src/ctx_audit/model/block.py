@@ -1,0 +1,122 @@
+"""Uses of content, and the chains of them that calls share."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ctx_audit.model.content import Content, Text, text_of
+from ctx_audit.model.origin import Origin
+from ctx_audit.model.template import Span, Template, flatten
+
+
+class Component(StrEnum):
+    """The rows of a budget. Every token lands in exactly one."""
+
+    SYSTEM = "system"
+    TOOLS = "tools"
+    OUTPUT_SCHEMA = "output_schema"
+    MEMORY = "memory"
+    RETRIEVED = "retrieved"
+    STATE = "state"
+    HISTORY = "history"
+    TOOL_RESULTS = "tool_results"
+    SCRATCHPAD = "scratchpad"
+    USER = "user"
+    OVERHEAD = "overhead"
+    UNSEEN = "unseen"
+
+
+class Role(StrEnum):
+    SYSTEM = "system"  # also tool definitions, output schemas and OpenAI's `developer`
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"  # a message of its own for results; Anthropic, Gemini and Bedrock send them as the user
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """One use of some content. Calls share blocks, so never change one; its origin is its first use."""
+
+    content: Content
+    role: Role
+    origin: Origin
+    opens_message: bool = True
+    speaker: str = ""  # a message's `name`
+    component: Component | None = None  # set where the reader knows better than role and type do
+    spans: tuple[Span, ...] = ()  # for text that a template or code builds
+    conditional: bool = False  # sent on some paths through the code only
+
+    @classmethod
+    def from_template(cls, template: Template, role: Role, origin: Origin) -> "Block":
+        text, spans = flatten(template)
+        return cls(Text(text), role, origin, spans=spans)
+
+    @property
+    def text(self) -> str:
+        return text_of(self.content)
+
+    def span_at(self, offset: int) -> Span | None:
+        index = bisect_right(self.spans, offset, key=lambda span: span.start)
+        return self.spans[index - 1] if index else None
+
+    def origin_at(self, offset: int, length: int = 0) -> Origin:
+        """Where a stretch of this block's text was written."""
+        span = self.span_at(offset)
+        if span is None:
+            return self.origin.after(self.text[:offset], length)
+        if span.hole:
+            return span.origin
+        return span.origin.after(self.text[span.start : offset], min(length, span.end - offset))
+
+
+class History:
+    """An immutable chain of message blocks. A call that appends a turn costs only that turn.
+
+    `then` returns the same link for the same content, so within one log two histories are equal exactly when they
+    are the same object. Memoise by link to do per-call work once per block.
+    """
+
+    __slots__ = ("_next", "block", "length", "parent")
+
+    def __init__(self, parent: "History | None" = None, block: Block | None = None) -> None:
+        self.parent = parent
+        self.block = block
+        self.length: int = parent.length + 1 if parent is not None else 0
+        self._next: dict[object, History] = {}
+
+    def then(self, blocks: Iterable[Block]) -> "History":
+        link = self
+        for block in blocks:
+            key = (block.content, block.role, block.opens_message, block.speaker, block.spans)
+            following = link._next.get(key)
+            if following is None:
+                following = link._next[key] = History(link, block)
+            link = following
+        return link
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __reversed__(self) -> Iterator[Block]:
+        link: History | None = self
+        while link is not None and link.block is not None:
+            yield link.block
+            link = link.parent
+
+    def __iter__(self) -> Iterator[Block]:
+        return reversed(list(reversed(self)))
+
+    def first(self, length: int) -> "History":
+        """The link that ends the first `length` blocks. It costs the distance walked back."""
+        link = self
+        while link.length > length and link.parent is not None:
+            link = link.parent
+        return link
+
+    def shared_with(self, other: "History") -> "History":
+        """The longest start that two histories of one log have in common."""
+        mine, theirs = self.first(other.length), other.first(self.length)
+        while mine is not theirs and mine.parent is not None and theirs.parent is not None:
+            mine, theirs = mine.parent, theirs.parent
+        return mine

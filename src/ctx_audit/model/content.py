@@ -1,0 +1,120 @@
+"""What a model can be shown.
+
+Content is immutable and compared by value. JSON is held as text, because key order decides cache hits
+and `==` on dicts ignores it.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+
+def to_json(value: Any) -> str:
+    """Compact JSON in the given key order. YAML's dates and the like become strings."""
+    return _ENCODER.encode(value)
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    """Reasoning that is sent back. With a signature and no text it is encrypted."""
+
+    text: str
+    signature: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """An image, document, audio or video. Its bytes are not kept."""
+
+    kind: str
+    digest: str
+    media_type: str = ""
+    width: int | None = None
+    height: int | None = None
+    detail: str = ""
+    remote: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A block that only its provider can size, such as a server tool's result."""
+
+    kind: str
+    json: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A tool definition. Its block's origin is the object that holds the name."""
+
+    name: str
+    description: str = ""
+    schema_json: str = "{}"
+    schema_pointer: str = "/parameters"
+    strict: bool = False
+    deferred: bool = False
+    builtin: str = ""  # the type of a tool that the provider defines, such as web search
+    extra_json: str = "{}"  # the other fields that reach the provider
+
+    @cached_property
+    def schema(self) -> Any:
+        """The parameter schema. It is shared: copy it before changing it."""
+        return json.loads(self.schema_json)
+
+
+@dataclass(frozen=True)
+class OutputSchema:
+    """The schema that a reply must follow. Its block's origin is the schema itself."""
+
+    schema_json: str
+    name: str = ""
+    description: str = ""
+    strict: bool = False
+
+    @cached_property
+    def schema(self) -> Any:
+        return json.loads(self.schema_json)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: str  # JSON, or free text for a custom tool
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    parts: tuple[Text | Media | Opaque, ...]
+    call_id: str = ""
+    name: str = ""
+    is_error: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join([part.text for part in self.parts if isinstance(part, Text)])
+
+
+Content: TypeAlias = Text | Thinking | Media | Opaque | Tool | OutputSchema | ToolCall | ToolResult
+
+
+def text_of(content: Content) -> str:
+    """The readable text of any content; empty for media."""
+    match content:
+        case Text() | Thinking() | ToolResult():
+            return content.text
+        case ToolCall():
+            return content.arguments
+        case Tool() | OutputSchema():
+            return content.description
+        case _:
+            return ""

@@ -1,0 +1,68 @@
+"""What one agent shows its model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property, reduce
+
+from ctx_audit.model.block import Block
+from ctx_audit.model.call import Call, Usage
+from ctx_audit.model.content import Tool
+
+
+class Kind(StrEnum):
+    """What a context was read from."""
+
+    PROMPT = "prompt"  # prompt files, with or without a tool list
+    TOOLS = "tools"  # a tool list alone
+    INSTRUCTIONS = "instructions"  # a coding agent's files; its harness adds a prompt and tools of its own
+    SOURCE = "source"
+    REQUEST = "request"  # one request body or message list
+    LOG = "log"  # logs, transcripts, traces and data sets
+
+
+@dataclass(eq=False)
+class Conversation:
+    """Calls that continue each other."""
+
+    calls: list[Call]
+    id: str = ""
+    outcome: float | None = None  # 1 is a completed task, 0 a failed one
+    billed_total: Usage | None = None  # where the log has a total and no usage per call
+
+    @property
+    def billed(self) -> Usage | None:
+        usages = [call.usage for call in self.calls if call.usage]
+        return reduce(Usage.plus, usages) if usages else self.billed_total
+
+
+@dataclass(eq=False)
+class Context:
+    """One call for a prompt with its tools; conversations for a log. It has at least one call."""
+
+    name: str  # the same from run to run
+    paths: tuple[str, ...]
+    format: str
+    kind: Kind
+    conversations: list[Conversation]
+    log: Sequence[Call] = ()  # every call of the file in order, where agents share it and so share a cache
+    notices: list[str] = field(default_factory=list)  # what the reader assumed or passed over
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [call for conversation in self.conversations for call in conversation.calls]
+
+    @cached_property
+    def tools(self) -> dict[str, Block]:
+        """The first definition of each tool that any call offers, by name."""
+        found: dict[str, Block] = {}
+        for tools in {id(call.tools): call.tools for call in self.calls}.values():
+            for block in tools:
+                if isinstance(block.content, Tool):
+                    found.setdefault(block.content.name, block)
+        return found
+
+    @property
+    def billed(self) -> Usage | None:
+        usages = [usage for conversation in self.conversations if (usage := conversation.billed)]
+        return reduce(Usage.plus, usages) if usages else None

@@ -1,0 +1,93 @@
+"""What rules report, and what goes wrong with an input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ctx_audit.model.origin import Origin
+
+
+class Severity(StrEnum):
+    NOTE = "note"  # advice, a guess or a small stake
+    WARNING = "warning"  # real waste or a real clash, with evidence
+    ERROR = "error"  # the provider would refuse it, a budget is exceeded, or a log proves the loss
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+
+class Location(NamedTuple):
+    origin: Origin
+    label: str = ""
+
+
+class Remove(NamedTuple):
+    """Delete the value at a pointer, or the text from an offset for its length."""
+
+    origin: Origin
+
+
+class Put(NamedTuple):
+    """Set the value at a pointer, or replace the text from an offset for its length (0 inserts)."""
+
+    origin: Origin
+    value: Any
+
+
+class Move(NamedTuple):
+    """Move a stretch of text, as it is written in its file, to another offset in the same text."""
+
+    origin: Origin
+    to: Origin
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits that repair a finding. A safe fix leaves what the model understands alone."""
+
+    summary: str
+    edits: tuple[Remove | Put | Move, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault. The first location is the place to change; the engine fills in the last three fields."""
+
+    message: str
+    help: str
+    locations: Sequence[Location]
+    severity: Severity = Severity.WARNING
+    tokens: int = 0  # at stake: per call for a prompt or request, over all calls for a log
+    stake: str = ""  # the stake in words
+    cost: float | None = None  # `tokens` in US dollars
+    key: str = ""  # what it is about (a tool, a section), free of lines and counts: the fingerprint is made from it
+    cause: str = ""  # findings of a context that share a cause are one finding, by the most specific rule
+    fix: Fix | None = None
+    rule: str = ""
+    context: str = ""
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a file, or a part of one, could not be audited."""
+
+    path: str
+    message: str
+    line: int | None = None
+    fatal: bool = True  # makes the run exit with 2
+
+
+class AuditError(Exception):
+    """ctx-audit cannot do the job. The message is for the user."""
+
+    def __init__(self, message: str, path: str = "", line: int | None = None) -> None:
+        super().__init__(message, path, line)
+        self.problem = Problem(path, message, line)
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.problem.path, self.problem.line) if part)
+        return f"{place}: {self.problem.message}" if place else self.problem.message

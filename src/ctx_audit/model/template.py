@@ -1,0 +1,90 @@
+"""Text with holes: what a template or a piece of code will send."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+from ctx_audit.model.origin import Origin
+
+# Stands for a hole in flattened text, so that the words around it stay apart. It counts as no tokens.
+HOLE = "\ufffc"
+
+
+class Volatility(IntEnum):
+    """How often a value changes; a larger one changes more often. An unknown one is only a suspicion."""
+
+    NEVER = 0
+    UNKNOWN = 1
+    DAY = 2
+    PROCESS = 3
+    CONVERSATION = 4
+    CALL = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    text: str
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True)
+class Hole:
+    """A span that is filled at run time. A branch is a hole with alternatives, as volatile as its condition."""
+
+    name: str
+    origin: Origin  # where the value lands
+    volatility: Volatility = Volatility.UNKNOWN
+    kind: str = ""  # clock, date, id, random, counter, state, memory, retrieval, git or set-order
+    trail: tuple[Origin, ...] = ()  # where the value is made, then the steps that bring it here
+    alternatives: tuple["Template", ...] = ()
+
+
+Template: TypeAlias = tuple[Literal | Hole, ...]
+
+
+class Span(NamedTuple):
+    """A stretch of flattened text: a literal, a hole, or (empty) the start of a branch."""
+
+    start: int
+    end: int
+    origin: Origin
+    hole: Hole | None = None
+    conditional: bool = False
+
+
+def flatten(template: Template) -> tuple[str, tuple[Span, ...]]:
+    """The text along the largest path through a template, and where each stretch of it comes from."""
+    texts: list[str] = []
+    spans: list[Span] = []
+    position = 0
+    for text, origin, hole, conditional in _largest_path(template)[1]:
+        texts.append(text)
+        spans.append(Span(position, position + len(text), origin, hole, conditional))
+        position += len(text)
+    return "".join(texts), tuple(spans)
+
+
+def holes_in(template: Iterable[Literal | Hole]) -> Iterator[Hole]:
+    """Every hole on any path, branches included."""
+    for part in template:
+        if isinstance(part, Hole):
+            yield part
+            for alternative in part.alternatives:
+                yield from holes_in(alternative)
+
+
+_Piece: TypeAlias = tuple[str, Origin, Hole | None, bool]
+
+
+def _largest_path(template: Template, conditional: bool = False) -> tuple[int, list[_Piece]]:
+    pieces: list[_Piece] = []
+    for part in template:
+        if isinstance(part, Literal):
+            pieces.append((part.text, part.origin, None, conditional))
+        elif part.alternatives:
+            paths = [_largest_path(alternative, conditional=True) for alternative in part.alternatives]
+            pieces += [("", part.origin, part, conditional), *max(paths, key=lambda path: path[0])[1]]
+        else:
+            pieces.append((HOLE, part.origin, part, conditional))
+    return sum(len(piece[0]) for piece in pieces), pieces
