@@ -1,0 +1,1 @@
+"""Files become contexts: containers unwrap, dialects parse."""

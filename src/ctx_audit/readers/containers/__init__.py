@@ -1,0 +1,1 @@
+"""Files that hold calls: requests, logs, transcripts, traces and data sets."""

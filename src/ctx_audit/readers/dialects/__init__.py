@@ -1,0 +1,1 @@
+"""The ways in which providers and frameworks write messages, tools and usage."""

@@ -1,0 +1,40 @@
+"""Tells which API a request body was written for, and which model its URL names."""
+
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from ctx_audit.model import Api
+from ctx_audit.readers.shapes import as_dict, as_list, as_str
+
+_MODEL_IN_URL = re.compile(r"/models?/(.+?)(?::[a-z][A-Za-z]+|/converse|/invoke)|/deployments/([^/]+)")
+_BEDROCK_FIELDS = {"toolConfig", "inferenceConfig", "modelId", "additionalModelRequestFields"}
+_ANTHROPIC_PARTS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"}
+_MESSAGES_TO_INSPECT = 8
+
+
+def model_in(url: str) -> str:
+    found = _MODEL_IN_URL.search(unquote(url))
+    return found[1] or found[2] if found else ""
+
+
+def api_of(body: dict[str, Any], url: str, model: str) -> Api:
+    if "contents" in body:
+        return Api.GEMINI
+    if "messages" not in body:
+        return Api.OPENAI_RESPONSES
+    messages = [as_dict(message) for message in as_list(body["messages"])[:_MESSAGES_TO_INSPECT]]
+    parts = [as_dict(part) for message in messages for part in as_list(message.get("content"))]
+    tools = [as_dict(tool) for tool in as_list(body.get("tools"))]
+    if "/converse" in url or _BEDROCK_FIELDS & body.keys() or any(part and "type" not in part for part in parts):
+        return Api.BEDROCK
+    if "chat/completions" in url or any("function" in tool for tool in tools):
+        return Api.OPENAI_CHAT
+    if any("tool_calls" in message or message.get("role") == "tool" for message in messages):
+        return Api.OPENAI_CHAT
+    if "anthropic" in url or url.endswith("/messages") or {"system", "anthropic_version"} & body.keys():
+        return Api.ANTHROPIC
+    if any(as_str(part.get("type")) in _ANTHROPIC_PARTS for part in parts) or any("input_schema" in t for t in tools):
+        return Api.ANTHROPIC
+    opens_with_system = bool(messages) and messages[0].get("role") in ("system", "developer")
+    return Api.ANTHROPIC if model.startswith("claude") and not opens_with_system else Api.OPENAI_CHAT

@@ -1,0 +1,46 @@
+"""Content blocks of Bedrock's Converse API, which are told apart by their key."""
+
+from typing import Any
+
+from ctx_audit.model import Content, Media, Origin, Text, Thinking, ToolCall, ToolResult
+from ctx_audit.readers.dialects.media import media
+from ctx_audit.readers.dialects.parsed import PartParser
+from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text, first_key
+
+_MEDIA_KINDS = ("image", "document", "video")
+
+
+def _media_in(part: dict[str, Any]) -> Media:
+    kind = first_key(part, *_MEDIA_KINDS)
+    file = as_dict(part.get(kind))
+    source = as_dict(file.get("source"))
+    data = as_str(source.get("bytes") or as_dict(source.get("s3Location")).get("uri"))
+    return media(kind, data, as_str(file.get("format")))
+
+
+def _tool_use(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
+    use = as_dict(part["toolUse"])
+    return ToolCall(as_str(use.get("name")), as_text(use.get("input")), as_str(use.get("toolUseId"))), origin
+
+
+def _tool_result(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
+    result = as_dict(part["toolResult"])
+    parts = tuple(
+        Text(as_text(item.get(first_key(item, "text", "json")))) if {"text", "json"} & item.keys() else _media_in(item)
+        for item in map(as_dict, as_list(result.get("content")))
+    )
+    failed = result.get("status") == "error"
+    return ToolResult(parts, as_str(result.get("toolUseId")), is_error=failed), origin.child("toolResult")
+
+
+def _reasoning(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
+    reasoning = as_dict(as_dict(part["reasoningContent"]).get("reasoningText"))
+    return Thinking(as_str(reasoning.get("text")), as_str(reasoning.get("signature"))), origin
+
+
+PARTS: dict[str, PartParser] = {
+    **dict.fromkeys(_MEDIA_KINDS, lambda part, origin: (_media_in(part), origin)),
+    "toolUse": _tool_use,
+    "toolResult": _tool_result,
+    "reasoningContent": _reasoning,
+}

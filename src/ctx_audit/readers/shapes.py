@@ -1,0 +1,54 @@
+"""Lenient access to decoded JSON, in which any field may be missing, null or of another type."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ctx_audit.model import to_json
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_str(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_text(value: Any) -> str:
+    """A string as it is, anything else as the JSON that would be sent."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else to_json(value)
+
+
+def as_count(value: Any) -> int | None:
+    """A token count. Traces write numbers as strings."""
+    if isinstance(value, str) and value.isdecimal() and len(value) < 16:
+        return int(value)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return int(value) if is_number and 0 <= value < 1e15 else None
+
+
+def as_time(value: Any) -> float | None:
+    """Seconds since the epoch, from ISO 8601 (UTC unless it says otherwise) or an epoch in s, ms, us or ns."""
+    if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if not isinstance(value, int | float | str) or not 0 < float(value) < 1e20:
+        return None
+    seconds = float(value)
+    while seconds > 1e11:
+        seconds /= 1000
+    return seconds
+
+
+def first_key(mapping: dict[str, Any], *keys: str) -> str:
+    """The first of these spellings that has a value; the first spelling when none has."""
+    return next((key for key in keys if mapping.get(key) is not None), keys[0])
