@@ -1,0 +1,1 @@
+"""What each provider counts, charges, caches and refuses."""

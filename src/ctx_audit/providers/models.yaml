@@ -1,0 +1,196 @@
+# Model facts. The fields are those of ModelFacts in models.py. Prices are US dollars per million tokens;
+# cache rates and tiers multiply them. `source` names keys of `sources`. Framing constants (`tool_preamble`)
+# are fitted to recorded bills where docs/accuracy.md says so.
+version: 1
+date: "2026-12-25"
+default: gpt-5.6-sol  # the newest OpenAI model whose tokenizer is confirmed
+
+sources:
+  anthropic: https://platform.claude.com/docs/en/ (about-claude/pricing, build-with-claude/prompt-caching and context-windows)
+  anthropic-models: https://platform.claude.com/docs/en/models/
+  openai: https://developers.openai.com/api/docs/guides/ (prompt-caching, images-vision)
+  google: https://ai.google.dev/gemini-api/docs/ (caching, media-resolution)
+  genai-prices: the data bundled with genai-prices 0.4.0, at second hand
+  litellm: model_prices_and_context_window_backup.json of litellm 1.114.2, at second hand
+  litellm-60238: https://github.com/BerriAI/litellm/discussions/60238, at second hand
+
+generations:
+  - &claude-3
+    provider: anthropic
+    tokenizer: claude-3
+    window: 200000
+    cache_minimum: 1024
+    cache_read: 0.1
+    cache_write: 1.25
+    cache_write_long: 2
+    cache_lifetime: 300
+    cache_lifetime_long: 3600
+    tool_preamble: [496, 588]
+    source: anthropic, genai-prices
+  - &claude-4-6
+    <<: *claude-3
+    window: 1000000
+    keeps_thinking: true
+    refuses: [prefill]
+    tool_preamble: [497, 589]
+    source: anthropic
+  - &claude-5
+    <<: *claude-4-6
+    tokenizer: claude-4.7
+    cache_minimum: 512
+    tool_preamble: [286, 406]
+  - &claude-5-5
+    <<: *claude-5
+    cache_read: 0.05
+    refuses: [prefill, forced-tool]
+    source: anthropic-models, genai-prices, litellm
+  - &gpt-4
+    provider: openai
+    tokenizer: cl100k
+    image_tiles: [85, 170]
+    source: openai, genai-prices, litellm
+  - &gpt-4o
+    <<: *gpt-4
+    tokenizer: o200k
+    window: 128000
+    cache_minimum: 1024
+    cache_read: 0.5
+    cache_lifetime: 300
+    cache_lifetime_long: 86400
+  - &gpt-4-1 {<<: *gpt-4o, window: 1047576, cache_read: 0.25}
+  - &o-series {<<: *gpt-4o, window: 200000, image_tiles: [75, 150]}
+  - &gpt-5 {<<: *gpt-4o, window: 272000, cache_read: 0.1, image_tiles: [70, 140]}
+  - &gpt-5-4 {<<: *gpt-5, window: 1050000, tier: [272000, 2, 1.5], image_patches: [2500, 1.2]}
+  - &gpt-5-6
+    <<: *gpt-5-4
+    window: 922000
+    cache_write: 1.25
+    cache_write_long: 2.5
+    cache_lifetime: 1800
+    cache_lifetime_long: 43200
+    keeps_thinking: true
+  - &gpt-6 {<<: *gpt-5-6, tokenizer_confirmed: false}
+  - &gemini
+    provider: gemini
+    tokenizer: gemma3
+    window: 1048576
+    source: google, genai-prices, litellm
+  - &gemini-2-5 {<<: *gemini, cache_minimum: 2048, cache_read: 0.1}
+  - &gemini-3 {<<: *gemini-2-5, cache_minimum: 4096}
+  - &gemini-3-1 {<<: *gemini-3, tokenizer: gemma4}
+  - &gemini-4 {<<: *gemini-3-1, cache_read: 0.05, tokenizer_confirmed: false}
+  - &other {provider: other, tokenizer: o200k, tokenizer_confirmed: false, source: "genai-prices, litellm"}
+
+models:
+  claude-fable-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
+  claude-fable-5-1: {<<: *claude-5-5, input_price: 10, output_price: 50, cache_read: 0.025, refuses: [prefill, forced-tool, thinking-off]}
+  claude-fable-5: {<<: *claude-5, input_price: 10, output_price: 50}
+  claude-mythos-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
+  claude-mythos-5: {<<: *claude-5, input_price: 10, output_price: 50}
+  claude-opus-5-6: {<<: *claude-5-5, input_price: 4, output_price: 20, source: litellm-60238}
+  claude-opus-5-5: {<<: *claude-5-5, input_price: 4, output_price: 20, refuses: [prefill, forced-tool, thinking-off]}
+  claude-opus-5: {<<: *claude-5, input_price: 5, output_price: 25}
+  claude-opus-4-8: {<<: *claude-5, input_price: 5, output_price: 25, cache_minimum: 1024, tool_preamble: [290, 410]}
+  claude-opus-4-7: {<<: *claude-5, input_price: 5, output_price: 25, cache_minimum: 2048, tool_preamble: [675, 804]}
+  claude-opus-4-6: {<<: *claude-4-6, input_price: 5, output_price: 25, cache_minimum: 4096}
+  claude-opus-4-5: {<<: *claude-3, input_price: 5, output_price: 25, cache_minimum: 4096, keeps_thinking: true}
+  claude-opus-4-1: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
+  claude-opus-4: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
+  claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [530, 281]}
+  claude-sonnet-5-6: {<<: *claude-5-5, input_price: 2, output_price: 10, source: "anthropic-models, litellm-60238"}
+  claude-sonnet-5-5: {<<: *claude-5-5, input_price: 2, output_price: 10}
+  claude-sonnet-5: {<<: *claude-5, input_price: 2, output_price: 10, cache_minimum: 1024, tool_preamble: [354, 474], refuses: [prefill, system-turn]}
+  claude-sonnet-4-6: {<<: *claude-4-6, input_price: 3, output_price: 15}
+  claude-sonnet-4-5: {<<: *claude-3, input_price: 3, output_price: 15}
+  claude-sonnet-4: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
+  claude-sonnet-3-7: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
+  claude-sonnet-3-5: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
+  claude-sonnet-3: {<<: *claude-3, input_price: 3, output_price: 15, cache_minimum: null, tool_preamble: [159, 235]}
+  claude-haiku-5-5: {<<: *claude-5, input_price: 0.1, output_price: 0.5, tier: [100000, 5, 5], source: "anthropic-models, genai-prices, litellm"}
+  claude-haiku-4-5: {<<: *claude-3, input_price: 1, output_price: 5, cache_minimum: 4096}
+  claude-haiku-3-5: {<<: *claude-3, input_price: 0.8, output_price: 4, cache_minimum: 2048, tool_preamble: [264, 355]}
+  claude-haiku-3: {<<: *claude-3, input_price: 0.25, output_price: 1.25, cache_minimum: 2048, tool_preamble: [264, 340]}
+
+  gpt-6.3-astra: {<<: *gpt-6, input_price: 8, output_price: 40, cache_read: 0.05}
+  gpt-6.2-astra: {<<: *gpt-6, input_price: 8, output_price: 40, cache_read: 0.05}
+  gpt-6.2-sol: {<<: *gpt-6, input_price: 2, output_price: 10, cache_read: 0.05}
+  gpt-6.1-sol: {<<: *gpt-6, input_price: 2, output_price: 10, cache_read: 0.05}
+  gpt-6.1-terra: {<<: *gpt-6, input_price: 1, output_price: 5, cache_read: 0.05}
+  gpt-6-astra: {<<: *gpt-6, input_price: 10, output_price: 50}
+  gpt-6-sol: {<<: *gpt-6, input_price: 2, output_price: 10}
+  gpt-6-luna: {<<: *gpt-6, input_price: 0.1, output_price: 0.5}
+  gpt-5.6-sol: {<<: *gpt-5-6, input_price: 5, output_price: 30}
+  gpt-5.6-terra: {<<: *gpt-5-6, input_price: 2, output_price: 12}
+  gpt-5.6-luna: {<<: *gpt-5-6, input_price: 0.2, output_price: 1.2}
+  gpt-5.5: {<<: *gpt-5-4, input_price: 5, output_price: 30}
+  gpt-5.5-pro: {<<: *gpt-5-4, input_price: 30, output_price: 180, cache_read: 1}
+  gpt-5.4: {<<: *gpt-5-4, input_price: 2.5, output_price: 15}
+  gpt-5.4-pro: {<<: *gpt-5-4, input_price: 30, output_price: 180, cache_read: 1}
+  gpt-5.4-mini: {<<: *gpt-5, input_price: 0.75, output_price: 4.5, image_patches: [1536, 1.2]}
+  gpt-5.4-nano: {<<: *gpt-5, input_price: 0.2, output_price: 1.25, image_patches: [1536, 1.2]}
+  gpt-5.3-codex: {<<: *gpt-5, input_price: 1.75, output_price: 14, image_patches: [1536, 1.2]}
+  gpt-5.2: {<<: *gpt-5, input_price: 1.75, output_price: 14, image_patches: [1536, 1.2]}
+  gpt-5.2-pro: {<<: *gpt-5, input_price: 21, output_price: 168, cache_read: 1, image_patches: [1536, 1.2]}
+  gpt-5.1: {<<: *gpt-5, input_price: 1.25, output_price: 10}
+  gpt-5.1-codex-mini: {<<: *gpt-5, input_price: 0.25, output_price: 2, image_patches: [1536, 1.2]}
+  gpt-5: {<<: *gpt-5, input_price: 1.25, output_price: 10}
+  gpt-5-pro: {<<: *gpt-5, input_price: 15, output_price: 120, cache_read: 1}
+  gpt-5-mini: {<<: *gpt-5, input_price: 0.25, output_price: 2, image_patches: [1536, 1.2]}
+  gpt-5-nano: {<<: *gpt-5, input_price: 0.05, output_price: 0.4, image_patches: [1536, 1.5]}
+  gpt-4.5: {<<: *gpt-4o, input_price: 75, output_price: 150}
+  gpt-4.1: {<<: *gpt-4-1, input_price: 2, output_price: 8}
+  gpt-4.1-mini: {<<: *gpt-4-1, input_price: 0.4, output_price: 1.6, image_patches: [1536, 1.62]}
+  gpt-4.1-nano: {<<: *gpt-4-1, input_price: 0.1, output_price: 0.4, image_patches: [1536, 2.46]}
+  gpt-4o: {<<: *gpt-4o, input_price: 2.5, output_price: 10}
+  gpt-4o-mini: {<<: *gpt-4o, input_price: 0.15, output_price: 0.6, image_tiles: [2833, 5667]}
+  gpt-audio: {<<: *gpt-4o, input_price: 2.5, output_price: 10, cache_minimum: null}
+  gpt-audio-mini: {<<: *gpt-4o, input_price: 0.6, output_price: 2.4, cache_minimum: null}
+  gpt-4-turbo: {<<: *gpt-4, input_price: 10, output_price: 30, window: 128000}
+  gpt-4-32k: {<<: *gpt-4, input_price: 60, output_price: 120, window: 32000}
+  gpt-4: {<<: *gpt-4, input_price: 30, output_price: 60, window: 8192}
+  gpt-3.5-turbo: {<<: *gpt-4, input_price: 0.5, output_price: 1.5, window: 16385}
+  o4-mini: {<<: *o-series, input_price: 1.1, output_price: 4.4, cache_read: 0.25, image_patches: [1536, 1.72]}
+  o3: {<<: *o-series, input_price: 2, output_price: 8, cache_read: 0.25}
+  o3-pro: {<<: *o-series, input_price: 20, output_price: 80, cache_read: 1}
+  o3-mini: {<<: *o-series, input_price: 1.1, output_price: 4.4}
+  o1: {<<: *o-series, input_price: 15, output_price: 60}
+  o1-pro: {<<: *o-series, input_price: 150, output_price: 600, cache_read: 1}
+  o1-mini: {<<: *o-series, input_price: 1.1, output_price: 4.4, window: 128000}
+
+  gemini-4-argon: {<<: *gemini-4, input_price: 4, output_price: 20}
+  gemini-4-carbon: {<<: *gemini-4, input_price: 4, output_price: 20}
+  gemini-4-neon: {<<: *gemini-4, input_price: 3, output_price: 15}
+  gemini-4-hydrogen: {<<: *gemini-4, input_price: 1.5, output_price: 7.5}
+  # The 3.6 to 3.8 Flash prices double on 2027-01-01.
+  gemini-3.8-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
+  gemini-3.7-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
+  gemini-3.6-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
+  gemini-3.5-flash: {<<: *gemini-3-1, input_price: 1.5, output_price: 9}
+  gemini-3.5-flash-lite: {<<: *gemini-3-1, input_price: 0.3, output_price: 2.5}
+  gemini-3.1-pro: {<<: *gemini-3-1, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
+  gemini-3.1-flash-lite: {<<: *gemini-3-1, input_price: 0.25, output_price: 1.5}
+  gemini-3-pro: {<<: *gemini-3, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
+  gemini-3-flash: {<<: *gemini-3, input_price: 0.5, output_price: 3}
+  gemini-2.5-pro: {<<: *gemini-2-5, input_price: 1.25, output_price: 10, tier: [200000, 2, 1.5], source: "google, litellm"}
+  gemini-2.5-flash: {<<: *gemini-2-5, input_price: 0.3, output_price: 2.5}
+  gemini-2.5-flash-lite: {<<: *gemini-2-5, input_price: 0.1, output_price: 0.4}
+  gemini-2-flash: {<<: *gemini, input_price: 0.1, output_price: 0.4, cache_read: 0.25}
+  gemini-2-flash-lite: {<<: *gemini, input_price: 0.075, output_price: 0.3}
+  gemini-1.5-pro: {<<: *gemini, input_price: 1.25, output_price: 5, cache_read: 0.25, tier: [128000, 2, 2], window: 2000000}
+  gemini-1.5-flash: {<<: *gemini, input_price: 0.075, output_price: 0.3, cache_read: 0.25, tier: [128000, 2, 2]}
+
+  nova-2-lite: {<<: *other, input_price: 0.3, output_price: 2.5, cache_read: 0.25, window: 1000000}
+  nova-premier: {<<: *other, input_price: 2.5, output_price: 12.5, cache_read: 0.25, window: 1000000}
+  nova-pro: {<<: *other, input_price: 0.8, output_price: 3.2, cache_read: 0.25, window: 300000}
+  nova-lite: {<<: *other, input_price: 0.06, output_price: 0.24, cache_read: 0.25, window: 300000}
+  nova-micro: {<<: *other, input_price: 0.035, output_price: 0.14, cache_read: 0.25, window: 128000}
+  gpt-oss-120b: {<<: *other, window: 131072}
+  gpt-oss-20b: {<<: *other, window: 131072}
+
+aliases:
+  gpt-5.6: gpt-5.6-sol
+  gpt-35-turbo: gpt-3.5-turbo
+  gpt-4-0125: gpt-4-turbo
+  gpt-4-1106: gpt-4-turbo
+  gpt-4-vision: gpt-4-turbo
+  chatgpt-4o: gpt-4o

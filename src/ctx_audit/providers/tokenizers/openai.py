@@ -1,0 +1,38 @@
+"""OpenAI's tokenizers, from the vocabularies that ship in the package."""
+
+import gzip
+import hashlib
+from binascii import a2b_base64
+from collections.abc import Callable
+from pathlib import Path
+
+from ctx_audit.model import AuditError
+
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+# The patterns and hashes are part of each encoding's definition, as tiktoken publishes it.
+_PATTERNS = {
+    "o200k": rf"[^\r\n\p{{L}}\p{{N}}]?{_UPPER}*{_LOWER}+{_CONTRACTION}"
+    rf"|[^\r\n\p{{L}}\p{{N}}]?{_UPPER}+{_LOWER}*{_CONTRACTION}"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+    "cl100k": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
+}
+_SHA256 = {
+    "o200k": "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+    "cl100k": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+}
+_CHUNK = 1 << 16
+
+
+def load(name: str) -> Callable[[str], int]:
+    import tiktoken
+
+    path = Path(__file__).with_name("vocabularies") / f"{name}_base.tiktoken.gz"
+    data = gzip.decompress(path.read_bytes())
+    if hashlib.sha256(data).hexdigest() != _SHA256[name]:
+        raise AuditError(f"{path} is damaged; reinstall ctx-audit")
+    tokens = data.split()[::2]
+    ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
+    encoding = tiktoken.Encoding(name, pat_str=_PATTERNS[name], mergeable_ranks=ranks, special_tokens={})
+    return lambda text: sum(len(encoding.encode_ordinary(text[at : at + _CHUNK])) for at in range(0, len(text), _CHUNK))
