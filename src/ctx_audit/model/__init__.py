@@ -16,7 +16,7 @@ from ctx_audit.model.content import (
     to_json,
 )
 from ctx_audit.model.context import Context, Conversation, Kind
-from ctx_audit.model.finding import AuditError, Finding, Fix, Location, Move, Problem, Put, Remove, Severity
+from ctx_audit.model.finding import AuditError, Finding, Fix, Location, Move, Place, Problem, Put, Remove, Severity
 from ctx_audit.model.origin import Origin
 from ctx_audit.model.reading import Reading
 from ctx_audit.model.template import HOLE, Hole, Literal, Span, Template, Volatility, holes_in
@@ -44,6 +44,7 @@ __all__ = [
     "Opaque",
     "Origin",
     "OutputSchema",
+    "Place",
     "Problem",
     "Put",
     "Reading",

@@ -18,9 +18,19 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
+class Place(NamedTuple):
+    """An origin as it is shown. Lines and columns count from 1."""
+
+    line: int | None = None
+    column: int | None = None
+    excerpt: str = ""  # one line of the text there, with keys and tokens masked
+    highlight: tuple[int, int] = (0, 0)  # the start and end of the stretch meant, within the excerpt
+
+
 class Location(NamedTuple):
     origin: Origin
     label: str = ""
+    place: Place = Place()  # filled in by the engine
 
 
 class Remove(NamedTuple):

@@ -1,0 +1,15 @@
+"""The command line."""
+
+import sys
+
+from ctx_audit import __version__
+
+
+def main(args: list[str] | None = None) -> None:
+    args = sys.argv[1:] if args is None else args
+    if args == ["--version"]:
+        print(f"ctx-audit {__version__}")
+        return
+    from ctx_audit.cli.app import run_app
+
+    run_app(args)

@@ -1,0 +1,1 @@
+"""One module per command, each with a function `command`. `--help` imports them all, so each imports lazily."""

@@ -1,0 +1,1 @@
+"""From paths to an audit: discovery, reading, measuring, rules."""

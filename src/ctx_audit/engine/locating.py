@@ -1,0 +1,124 @@
+"""Turns the origins of findings into lines, columns and excerpts."""
+
+import json
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ctx_audit.engine.secrets import masked
+from ctx_audit.model import AuditError, Finding, Origin, Place
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.json_positions import JsonPositions
+
+if TYPE_CHECKING:
+    from ctx_audit.readers.yaml_positions import YamlPositions
+
+_EXCERPT_BEFORE, _EXCERPT_AFTER = 60, 200
+# A key that the excerpt would cut in two must be masked as a whole first.
+_MASKING_MARGIN = 400
+
+
+def located(findings: Sequence[Finding], files: Mapping[str, InputFile]) -> list[Finding]:
+    """`files` are the ones already open; any other is read from disk."""
+    origins: defaultdict[str, set[Origin]] = defaultdict(set)
+    for finding in findings:
+        for location in finding.locations:
+            origins[location.origin.path].add(location.origin)
+    places: dict[Origin, Place] = {}
+    for path, wanted in origins.items():
+        try:
+            places |= _places(files.get(path) or InputFile(path), wanted)
+        except AuditError:
+            places |= {origin: Place(origin.line, origin.column) for origin in wanted}
+    return [
+        replace(
+            finding,
+            message=masked(finding.message),
+            help=masked(finding.help),
+            stake=masked(finding.stake),
+            locations=tuple(at._replace(label=masked(at.label), place=places[at.origin]) for at in finding.locations),
+        )
+        for finding in findings
+    ]
+
+
+def _places(file: InputFile, origins: set[Origin]) -> dict[Origin, Place]:
+    by_record: defaultdict[int | None, list[Origin]] = defaultdict(list)
+    for origin in origins:
+        by_record[origin.line if origin.pointer is not None else None].append(origin)
+    places: dict[Origin, Place] = {}
+    if whole := by_record.pop(None, None):
+        source = _Source(file.text, is_yaml=file.syntax == "yaml")
+        places |= {origin: source.place(origin) for origin in whole}
+    if by_record:
+        with file.open() as stream:
+            for number, line in enumerate(stream, 1):
+                if number in by_record:
+                    source = _Source(line, is_yaml=False)
+                    places |= {origin: source.place(origin)._replace(line=number) for origin in by_record.pop(number)}
+                    if not by_record:
+                        break
+    return {origin: places.get(origin) or Place(origin.line) for origin in origins}
+
+
+class _Source:
+    def __init__(self, text: str, is_yaml: bool) -> None:
+        self._text = text
+        self._is_yaml = is_yaml
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self._text))]
+
+    @cached_property
+    def _json(self) -> JsonPositions:
+        return JsonPositions(self._text)
+
+    @cached_property
+    def _yaml(self) -> "YamlPositions":
+        from ctx_audit.readers.yaml_positions import YamlPositions
+
+        return YamlPositions(self._text)
+
+    def place(self, origin: Origin) -> Place:
+        if origin.pointer is None:
+            line_start = self._line_starts[min(origin.line or 1, len(self._line_starts)) - 1]
+            return self._at(line_start + (origin.column or 1) - 1 + (origin.offset or 0), origin.length)
+        in_string = origin.offset is not None and origin.inner is None
+        if self._is_yaml:
+            start, node, exact = self._yaml.find(origin.pointer)
+            if exact and in_string and isinstance(node.value, str):
+                return self._at(self._yaml.in_scalar(node, origin.offset or 0), origin.length)
+            return self._at(start, 0)
+        try:
+            extent, exact = self._json.find(origin.pointer)
+        except (ValueError, IndexError):  # JSON with comments, or a log that has changed since it was read
+            return Place()
+        if exact and in_string and self._text[extent.value] == '"':
+            line, column, *_ = self._at(self._json.in_string(extent, origin.offset or 0), 0)
+            decoded = json.loads(self._text[extent.value : extent.end])
+            return Place(line, column, *_excerpt(decoded, origin.offset or 0, origin.length))
+        line, column, *_ = self._at(extent.start, 0)
+        value = " ".join(self._text[extent.start : min(extent.end, extent.start + 10 * _EXCERPT_AFTER)].split())
+        return Place(line, column, *_excerpt(value, 0, 0))
+
+    def _at(self, offset: int, length: int) -> Place:
+        offset = min(offset, len(self._text))
+        line = bisect_right(self._line_starts, offset)
+        return Place(line, offset - self._line_starts[line - 1] + 1, *_excerpt(self._text, offset, length))
+
+
+def _excerpt(text: str, offset: int, length: int) -> tuple[str, tuple[int, int]]:
+    window_start = max(0, offset - _EXCERPT_BEFORE - _MASKING_MARGIN)
+    window = masked(text[window_start : offset + _EXCERPT_AFTER + _MASKING_MARGIN])
+    at = offset - window_start
+    before = window[:at].rpartition("\n")[2].lstrip()
+    after = window[at:].partition("\n")[0].rstrip()
+    if len(before) > _EXCERPT_BEFORE:
+        before = "..." + before[-_EXCERPT_BEFORE:]
+    excerpt = before + (after if len(after) <= _EXCERPT_AFTER else after[:_EXCERPT_AFTER] + "...")
+    return excerpt.replace("\t", " "), (len(before), min(len(before) + length, len(excerpt)))

@@ -1,0 +1,52 @@
+"""What a run gives. It holds no calls, so a log can be let go once it is audited."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.measure.budget import Budget
+from ctx_audit.model import Context, Finding, Kind, Problem, Severity, Usage
+from ctx_audit.providers.models import ModelFacts
+
+# What a command wants to know about each context beyond its budget. Its result must pickle, and so must it.
+Probe: TypeAlias = Callable[[Context, Facts], Any]
+
+
+@dataclass
+class ContextReport:
+    name: str
+    paths: tuple[str, ...]
+    format: str
+    kind: Kind
+    model: ModelFacts
+    calls: int
+    conversations: int
+    tools: tuple[str, ...]
+    budget: Budget  # of the largest call
+    limits: dict[str, int]
+    billed: Usage | None
+    notices: list[str]
+    detail: Any = None  # what the run's probe gave
+
+
+@dataclass
+class Audit:
+    contexts: list[ContextReport] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    summaries: list[tuple[str, Any]] = field(default_factory=list)  # for project rules, with the rule's name
+
+    def add(self, other: "Audit") -> None:
+        self.contexts += other.contexts
+        self.findings += other.findings
+        self.errors += other.errors
+        self.notices += other.notices
+        self.summaries += other.summaries
+
+    def failing(self, fail_on: Severity | None = Severity.WARNING) -> list[Finding]:
+        return [finding for finding in self.findings if fail_on and finding.severity.rank >= fail_on.rank]
+
+    def exit_code(self, fail_on: Severity | None = Severity.WARNING) -> int:
+        return 2 if any(error.fatal for error in self.errors) else int(bool(self.failing(fail_on)))

@@ -1,0 +1,1 @@
+"""The rule API, and the text analysis that rules share."""

@@ -1,0 +1,94 @@
+"""What a rule may know about a context. Everything is worked out when first asked for, and once."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from ctx_audit.measure.budget import Budget, budget_of
+from ctx_audit.measure.meter import Meter
+from ctx_audit.model import Block, Call, Content, Context
+from ctx_audit.providers.models import ModelFacts, resolve_model
+from ctx_audit.settings import Settings
+from ctx_audit.wording import dollars
+
+_Result = TypeVar("_Result")
+
+
+class Facts:
+    def __init__(self, context: Context, settings: Settings, file_memo: dict[object, Any] | None = None) -> None:
+        self.context = context
+        self.settings = settings
+        self.file_memo = {} if file_memo is None else file_memo  # shared by the contexts of one file
+        self._analyses: dict[object, Any] = {}
+
+    @cached_property
+    def meter(self) -> Meter:
+        """Counts for the context's model: the flag's or config's, else the one that most calls name."""
+        named = Counter(call.model for call in self.context.calls if call.model).most_common(1)
+        return self._meter(self.settings.model or (named[0][0] if named else None))
+
+    @property
+    def model(self) -> ModelFacts:
+        return self.meter.model
+
+    def meter_of(self, call: Call) -> Meter:
+        """Counts for one call's own model, which in a log can differ from the context's."""
+        return self._meter(call.model) if call.model and not self.settings.model else self.meter
+
+    def tokens(self, subject: str | Content | Block) -> int:
+        """The size of a text, or of content as the provider renders it, without message framing."""
+        if isinstance(subject, str):
+            return self.meter.text(subject)
+        return self.meter.content(subject.content if isinstance(subject, Block) else subject)
+
+    def billed_input(self, call: Call) -> int | None:
+        """What the log says that a call took, unless the run asks about another model."""
+        model = self.settings.model
+        same_model = not model or (call.model and self._meter(call.model).model.id == self.model.id)
+        return call.usage.input if call.usage and call.usage.input and same_model else None
+
+    def size(self, call: Call) -> int:
+        """A call's tokens: billed where the log says, else counted."""
+        return self.billed_input(call) or self.meter_of(call).total(call)
+
+    @cached_property
+    def largest_call(self) -> Call:
+        calls = self.context.calls
+        return max(calls, key=self.size) if len(calls) > 1 else calls[0]
+
+    @cached_property
+    def budget(self) -> Budget:
+        """The budget of the largest call."""
+        return self.budget_of(self.largest_call)
+
+    def budget_of(self, call: Call) -> Budget:
+        budget = budget_of(call, self.meter_of(call), self.settings.section_components)
+        billed = self.billed_input(call)
+        return budget.matched_to(billed, "billed", complete=call.verbatim) if billed else budget
+
+    @cached_property
+    def limits(self) -> dict[str, int]:
+        """Each budget in tokens, by its target."""
+        tokens = {limit.target: limit.in_tokens(self.model.window) for limit in self.settings.limits}
+        return {target: limit for target, limit in tokens.items() if limit is not None}
+
+    def priced(self, dollars_a_call: float | None) -> str:
+        """The end of a stake that is paid on every call, such as `: $8.42 per 1,000 calls`. Empty without a price."""
+        if not dollars_a_call:
+            return ""
+        if daily := self.settings.calls_per_day:
+            return f": {dollars(dollars_a_call * daily)} a day"
+        return f": {dollars(dollars_a_call * 1000)} per 1,000 calls"
+
+    def shared(self, analysis: Callable[[Context, "Facts"], _Result]) -> _Result:
+        """The result of an analysis that several rules need."""
+        if analysis not in self._analyses:
+            self._analyses[analysis] = analysis(self.context, self)
+        return cast(_Result, self._analyses[analysis])
+
+    def _meter(self, model: str | None) -> Meter:
+        key = (Meter, model)
+        if key not in self.file_memo:
+            self.file_memo[key] = Meter(resolve_model(model, self.settings.model_overrides))
+        return cast(Meter, self.file_memo[key])

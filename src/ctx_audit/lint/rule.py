@@ -1,0 +1,66 @@
+"""What a rule is."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from ctx_audit.model import Finding, Severity
+
+SMALL_STAKE = 200
+
+Subject: TypeAlias = Literal["context", "project", "change"]
+Check: TypeAlias = Callable[..., Iterable[Finding]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    check: Check
+    subject: Subject
+    default: bool
+    specificity: int
+    summarise: Callable[..., Any] | None
+
+    @property
+    def manual(self) -> str:
+        return inspect.getdoc(self.check) or self.name
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.manual.split("\n\n")[0].split())
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Each option with its default."""
+        return dict(self.check.__kwdefaults__ or {})
+
+
+def rule(
+    name: str,
+    *,
+    subject: Subject = "context",
+    default: bool = True,
+    specificity: int = 0,
+    summarise: Callable[..., Any] | None = None,
+) -> Callable[[Check], Rule]:
+    """Make a rule of a function `(subject, facts) -> findings`.
+
+    Its docstring is its manual, and its keyword-only parameters are its options. A rule that is not `default` runs
+    only when selected. Among findings with one cause, the rule of the highest `specificity` is kept.
+
+    A context rule gets each `Context` with its `Facts`. A project rule gets the list of what `summarise(context,
+    facts)` gave for each context, None apart; summaries may cross processes, so they must pickle. A change rule
+    gets a context's base and head under `diff`. These two get `Settings` in place of facts.
+    """
+    if not re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", name):
+        raise ValueError(f"a rule is named family/name, in lower case with hyphens, not {name!r}")
+    if (subject == "project") != (summarise is not None):
+        raise ValueError(f"{name}: a project rule, and no other, needs `summarise`")
+    return lambda check: Rule(name, check, subject, default, specificity, summarise)
+
+
+def severity_by_stake(tokens: int) -> Severity:
+    """For size and cache rules: a small stake is only a note."""
+    return Severity.WARNING if tokens >= SMALL_STAKE else Severity.NOTE

@@ -1,0 +1,42 @@
+"""Runs rules, and keeps one finding per cause."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ctx_audit.lint.rule import Rule
+from ctx_audit.model import AuditError, Finding, Problem
+from ctx_audit.settings import Settings
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    problems: list[Problem]
+
+
+def run_rules(rules: Iterable[Rule], subject: Any, facts: Any, settings: Settings, path: str = "") -> Outcome:
+    """A rule that raises is named, and the others still run."""
+    kept: dict[object, tuple[tuple[int, int], Finding]] = {}
+    problems: list[Problem] = []
+    for rule in rules:
+        try:
+            findings = [
+                replace(finding, rule=rule.name, severity=settings.severities.get(rule.name, finding.severity))
+                for finding in rule.check(subject, facts, **settings.rule_options.get(rule.name, {}))
+            ]
+        except Exception as error:
+            problems.append(rule_failure(rule, error, path))
+            continue
+        for finding in findings:
+            # Severity comes first, so that a specific note never hides a warning.
+            standing = (finding.severity.rank, rule.specificity)
+            cause = finding.cause or object()
+            if cause not in kept or kept[cause][0] < standing:
+                kept[cause] = (standing, finding)
+    return Outcome([finding for _, finding in kept.values()], problems)
+
+
+def rule_failure(rule: Rule, error: Exception, path: str) -> Problem:
+    if isinstance(error, AuditError):
+        return replace(error.problem, path=error.problem.path or path)
+    return Problem(path, f"the rule {rule.name} failed: {type(error).__name__}: {error}")

@@ -1,0 +1,1 @@
+"""Budgets, cache replay, cost and statistics."""

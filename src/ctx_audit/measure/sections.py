@@ -1,0 +1,112 @@
+"""The sections that XML tags and Markdown headings mark in a text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ctx_audit.model import Component
+
+_MARKER = re.compile(
+    r"^[ \t]{0,8}(?P<fence>```|~~~)(?![^\n]*```)"
+    r"|^(?P<hashes>#{1,6})[ \t](?P<title>[^\n]{1,200})$"
+    r"|</(?P<closing>[A-Za-z][\w:.-]{0,60})>"
+    r"|(?:^|(?<=[>\ufffc]))[ \t]{0,40}<(?P<opening>[A-Za-z][\w:.-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>",
+    re.MULTILINE,
+)
+_NAMES = {
+    Component.MEMORY: "memory memories long_term_memory user_memory user_memories agent_memory core_memory "
+    "relevant_memories recalled_memories memory_blocks",
+    Component.RETRIEVED: "documents document retrieved retrieved_context retrieved_documents retrieved_passages "
+    "search_results passages chunks rag_context",
+    Component.STATE: "state conversation_state session_state current_state agent_state runtime_state turn_state "
+    "session_context runtime_context environment_context",
+    Component.HISTORY: "conversation_history chat_history conversation_summary previous_messages",
+    Component.SCRATCHPAD: "scratchpad agent_scratchpad working_notes todo_list",
+}
+_COMPONENTS = {name: component for component, names in _NAMES.items() for name in names.split()}
+
+
+class Section(NamedTuple):
+    """It spans its tags, or its heading and all that lies under it."""
+
+    name: str
+    start: int
+    end: int
+    level: int  # of the heading; 0 for a tag
+    parent: "Section | None" = None
+
+    @property
+    def label(self) -> str:
+        return self.name if self.level else f"<{self.name}>"
+
+    @property
+    def outward(self) -> Iterator["Section"]:
+        """This section, then each one around it."""
+        section: Section | None = self
+        while section:
+            yield section
+            section = section.parent
+
+
+def section_key(name: str) -> str:
+    """What `<Patient-Context>` and `## Patient context` have in common."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def component_named(section: Section, configured: Mapping[str, Component]) -> Component | None:
+    """The component that the name of a section, or of one around it, moves its text to."""
+    keys = (section_key(outer.name) for outer in section.outward)
+    return next(filter(None, (configured.get(key) or _COMPONENTS.get(key) for key in keys)), None)
+
+
+@lru_cache(maxsize=256)
+def sections_of(text: str) -> tuple[Section, ...]:
+    """In order of their start; an inner section follows the one that holds it."""
+    starts = sorted(_starts(text), key=lambda section: section.start)
+    ends = [section.end for section in starts]
+    parents: list[int | None] = []
+    around: list[int] = []
+    for index, section in enumerate(starts):
+        while around and (ends[around[-1]] <= section.start or 0 < section.level <= starts[around[-1]].level):
+            closed = around.pop()
+            ends[closed] = min(ends[closed], section.start)
+        parents.append(around[-1] if around else None)
+        ends[index] = min(section.end, ends[around[-1]]) if around else section.end
+        around.append(index)
+    sections: list[Section] = []
+    for section, end, parent in zip(starts, ends, parents, strict=True):
+        sections.append(section._replace(end=end, parent=None if parent is None else sections[parent]))
+    return tuple(sections)
+
+
+def stretches_of(text: str) -> Iterator[tuple[int, int, Section | None]]:
+    """Cuts the whole text into stretches, each with its innermost section."""
+    position = 0
+    current: Section | None = None
+    for following in (*sections_of(text), None):
+        until = following.start if following else len(text)
+        while position < until:
+            while current and current.end <= position:
+                current = current.parent
+            end = min(current.end, until) if current else until
+            yield position, end, current
+            position = end
+        current = following
+
+
+def _starts(text: str) -> Iterator[Section]:
+    """Tags that are closed, and headings, which for now run to the end of the text."""
+    opened: dict[str, list[int]] = {}
+    fence = ""
+    for marker in _MARKER.finditer(text):
+        if marker["fence"]:
+            fence = "" if fence == marker["fence"] else fence or marker["fence"]
+        elif fence:
+            continue
+        elif marker["hashes"]:
+            yield Section(marker["title"].strip(" \t#"), marker.start(), len(text), len(marker["hashes"]))
+        elif marker["opening"]:
+            opened.setdefault(marker["opening"], []).append(marker.start("opening") - 1)
+        elif opened.get(marker["closing"]):
+            yield Section(marker["closing"], opened[marker["closing"]].pop(), marker.end(), 0)

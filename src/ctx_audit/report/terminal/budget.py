@@ -1,0 +1,110 @@
+"""Budgets: a table for each of a few contexts, a line for each of many."""
+
+from collections.abc import Sequence
+
+from ctx_audit.engine.results import ContextReport
+from ctx_audit.measure.breakdown import breakdown
+from ctx_audit.settings import By
+from ctx_audit.report.terminal.page import Page, Piece, bar
+from ctx_audit.report.view import View
+from ctx_audit.settings import SECTION_PREFIX, TOTAL
+from ctx_audit.wording import listed, percent, plural
+
+_MOST_TABLES = 3
+_MOST_ROWS = 20
+_MOST_NOTICES = 4
+_METHODS = {"estimate": "estimated", "billed": "as billed", "provider": "counted by the provider"}
+
+
+def write_budgets(page: Page, contexts: Sequence[ContextReport], view: View) -> None:
+    if len(contexts) <= _MOST_TABLES or view.everything or view.by is not By.COMPONENT:
+        for context in contexts:
+            write_budget(page, context, view)
+    else:
+        _write_overview(page, contexts)
+    notices = list(dict.fromkeys(notice for context in contexts for notice in context.notices))
+    shown = notices if view.everything else notices[:_MOST_NOTICES]
+    if shown:
+        page.gap()
+    for notice in shown + ([f"and {len(notices) - len(shown):,} more notices (--all)"] if notices != shown else []):
+        page.wrapped((notice, "dim"))
+
+
+def write_budget(page: Page, context: ContextReport, view: View) -> None:
+    budget, limits = context.budget, context.limits
+    total = budget.total
+    rows = breakdown(budget, view.by)
+    if view.by in (By.TOOL, By.FILE):
+        rows = dict(sorted(rows.items(), key=lambda row: -row[1]))
+    table: list[Sequence[Piece]] = [
+        (name, (bar(tokens / total), "cyan"), f"{tokens:,}", percent(tokens, total), *_against(tokens, limits.get(name)))
+        for name, tokens in (rows if view.everything else _folded(rows)).items()
+    ]
+    remark = ("at least" if budget.at_least else "", "dim")
+    table.append(((TOTAL, "bold"), remark, (f"{total:,}", "bold"), "", *_against(total, limits.get(TOTAL))))
+    for target, limit in limits.items():
+        if target.startswith(SECTION_PREFIX) and (tokens := budget.tokens_of(target)):
+            table.append((target, ("of the above", "dim"), f"{tokens:,}", percent(tokens, total), *_against(tokens, limit)))
+    page.gap()
+    page.wrapped((context.name, "bold"), "  ", context.model.id, "  ", (listed(context.paths, most=2), "dim"))
+    page.table(table, "llrrrl", header=(view.by, "", "tokens", "share", "budget" if limits else "", ""))
+    page.wrapped(("; ".join(_remarks(context)), "dim"), indent=2)
+
+
+def _against(tokens: int, limit: int | None) -> tuple[Piece, Piece]:
+    if limit is None:
+        return "", ""
+    return f"{limit:,}", (f"{tokens - limit:,} over" if tokens > limit else "", "bold red")
+
+
+def _folded(rows: dict[str, int]) -> dict[str, int]:
+    """The largest rows in their order, and one for the rest."""
+    if len(rows) <= _MOST_ROWS + 1:
+        return rows
+    largest = set(sorted(rows, key=lambda name: -rows[name])[:_MOST_ROWS])
+    kept = {name: tokens for name, tokens in rows.items() if name in largest}
+    return kept | {f"({len(rows) - len(kept):,} smaller; --all)": sum(rows.values()) - sum(kept.values())}
+
+
+def _remarks(context: ContextReport) -> list[str]:
+    budget, window, billed = context.budget, context.model.window, context.billed
+    remarks = [f"{percent(budget.total, window)} of the {window:,}-token window" if window else "window unknown"]
+    if context.calls > 1:
+        remarks.append(f"largest of {plural(context.calls, 'call')}")
+    if budget.method in _METHODS:
+        remarks.append(_METHODS[budget.method])
+    if budget.at_least:
+        holes = [f"{plural(budget.holes, 'value')} filled at run time"] if budget.holes else []
+        remarks.append(f"not counted: {listed([*holes, *budget.unknown])}")
+    if billed and context.calls > 1:
+        cached = "" if billed.cache_read is None else f", {percent(billed.cache_read, billed.input)} from cache"
+        remarks.append(f"{billed.input:,} billed in all{cached}")
+    return remarks
+
+
+def _write_overview(page: Page, contexts: Sequence[ContextReport]) -> None:
+    """Contexts over a budget come first, then the largest."""
+    ordered = sorted(contexts, key=lambda context: (not _exceeded(context), -context.budget.total))
+    page.gap()
+    header = ("context", "model", "tokens", "window", "mostly", "")
+    page.table(map(_overview_row, ordered[:_MOST_ROWS]), "llrrll", header, indent=0)
+    rest = f"{len(ordered) - _MOST_ROWS:,} smaller contexts are not shown. " if len(ordered) > _MOST_ROWS else ""
+    page.wrapped((f"{rest}~ is an estimate, + a lower bound. Name a file, or pass --all, for full budgets.", "dim"))
+
+
+def _overview_row(context: ContextReport) -> Sequence[Piece]:
+    budget, window = context.budget, context.model.window
+    largest, tokens = max(budget.components.items(), key=lambda row: row[1], default=("", 0))
+    path, name = context.paths[0], context.name
+    return (
+        path if name in path else f"{path} {name.rpartition(':')[2]}",
+        context.model.id,
+        f"{'~' if budget.method == 'estimate' else ''}{budget.total:,}{'+' if budget.at_least else ' '}",
+        percent(budget.total, window) if window else "",
+        f"{largest} {percent(tokens, budget.total)}",
+        ("over" if _exceeded(context) else "", "bold red"),
+    )
+
+
+def _exceeded(context: ContextReport) -> bool:
+    return any(context.budget.tokens_of(target) > limit for target, limit in context.limits.items())

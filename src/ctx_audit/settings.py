@@ -1,0 +1,66 @@
+"""Everything that flags and config can say about a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ctx_audit.model import AuditError, Component, Severity
+from ctx_audit.wording import suggestion
+
+TOTAL = "total"
+SECTION_PREFIX = "section:"
+
+
+class By(StrEnum):
+    """What the rows of a budget are."""
+
+    COMPONENT = "component"
+    SECTION = "section"
+    TOOL = "tool"
+    MESSAGE = "message"
+    FILE = "file"
+
+
+class Limit(NamedTuple):
+    """A budget for the total, a component or `section:NAME`: tokens, or a share of the window."""
+
+    target: str
+    tokens: int | None = None
+    share: float | None = None
+
+    @classmethod
+    def parse(cls, target: str, amount: str) -> "Limit":
+        targets = [TOTAL, *Component]
+        if target not in targets and not target.startswith(SECTION_PREFIX):
+            raise AuditError(f"{target!r} is not total, a component or section:NAME{suggestion(target, targets)}")
+        digits = amount.strip().lower().replace("_", "").replace(",", "")
+        number = digits.removesuffix("%").removesuffix("k").strip()
+        if not number.replace(".", "", 1).isdecimal() or (number == digits and "." in number):
+            raise AuditError(f"the budget for {target} is {amount!r}; write tokens (8000, 8k) or a share (50%)")
+        if digits.endswith("%"):
+            return cls(target, share=float(number) / 100)
+        return cls(target, tokens=round(float(number) * (1000 if digits.endswith("k") else 1)))
+
+    def in_tokens(self, window: int | None) -> int | None:
+        return int(self.share * window) if self.share is not None and window else self.tokens
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = None
+    input_format: str | None = None
+    select: tuple[str, ...] = ()  # rules or families; empty for the default set
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    fail_on: Severity | None = Severity.WARNING
+    limits: tuple[Limit, ...] = ()
+    rule_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    severities: Mapping[str, Severity] = field(default_factory=dict)
+    section_components: Mapping[str, Component] = field(default_factory=dict)
+    model_overrides: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    plugin_folders: tuple[str, ...] = ()
+    calls_per_day: float | None = None
+    run_rules: bool = True
+    judge: bool = False  # may ask a model about contradictions
+    online: bool = False  # may ask the provider for counts
