@@ -7,8 +7,6 @@ from ctx_audit.model import Component
 from ctx_audit.settings import By
 
 
-
-
 def breakdown(budget: Budget, by: By) -> dict[str, int]:
     """Rows that add up to the total. What has no section, tool, message or file stays under its component."""
     if by is By.COMPONENT:

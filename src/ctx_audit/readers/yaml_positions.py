@@ -10,14 +10,14 @@ from ctx_audit.readers.documents import yaml_loader
 from ctx_audit.readers.json_positions import pointer_keys
 
 _VISIBLE = re.compile(r"\S")
-_VISIBLE_IN_DOUBLE_QUOTES = re.compile(r'\\u....|\\x..|\\[nt\s]|\\.|\S')
+_VISIBLE_IN_DOUBLE_QUOTES = re.compile(r"\\u....|\\x..|\\[nt\s]|\\.|\S")
 _VISIBLE_IN_SINGLE_QUOTES = re.compile(r"''|\S")
 
 
 class YamlPositions:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._root = yaml.compose(text, yaml_loader())
+        self._root: Any = yaml.compose(text, yaml_loader())
 
     def find(self, pointer: str) -> tuple[int, Any, bool]:
         """The offset of its key, the deepest node along a pointer, and whether it is the one that is named."""

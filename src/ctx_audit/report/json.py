@@ -5,9 +5,9 @@ from typing import Any
 
 from ctx_audit.engine.results import Audit, ContextReport
 from ctx_audit.measure.breakdown import breakdown
-from ctx_audit.settings import By
 from ctx_audit.model import Finding, Location
 from ctx_audit.report.view import View
+from ctx_audit.settings import By
 
 VERSION = 1
 
@@ -76,6 +76,7 @@ def _context(context: ContextReport, by: By) -> dict[str, Any]:
             **({} if by is By.COMPONENT else {"by": by, "rows": rows}),
         },
         "budgets": context.limits,
-        "billed": billed and {"input": billed.input, "cache_read": billed.cache_read, "cache_write": billed.cache_write},
+        "billed": billed
+        and {"input": billed.input, "cache_read": billed.cache_read, "cache_write": billed.cache_write},
         "notices": context.notices,
     }

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from ctx_audit.engine.results import ContextReport
 from ctx_audit.measure.breakdown import breakdown
-from ctx_audit.settings import By
 from ctx_audit.report.terminal.page import Page, Piece, bar
 from ctx_audit.report.view import View
-from ctx_audit.settings import SECTION_PREFIX, TOTAL
+from ctx_audit.settings import SECTION_PREFIX, TOTAL, By
 from ctx_audit.wording import listed, percent, plural
 
 _MOST_TABLES = 3
@@ -37,14 +36,22 @@ def write_budget(page: Page, context: ContextReport, view: View) -> None:
     if view.by in (By.TOOL, By.FILE):
         rows = dict(sorted(rows.items(), key=lambda row: -row[1]))
     table: list[Sequence[Piece]] = [
-        (name, (bar(tokens / total), "cyan"), f"{tokens:,}", percent(tokens, total), *_against(tokens, limits.get(name)))
+        (
+            name,
+            (bar(tokens / total), "cyan"),
+            f"{tokens:,}",
+            percent(tokens, total),
+            *_against(tokens, limits.get(name)),
+        )
         for name, tokens in (rows if view.everything else _folded(rows)).items()
     ]
     remark = ("at least" if budget.at_least else "", "dim")
     table.append(((TOTAL, "bold"), remark, (f"{total:,}", "bold"), "", *_against(total, limits.get(TOTAL))))
     for target, limit in limits.items():
         if target.startswith(SECTION_PREFIX) and (tokens := budget.tokens_of(target)):
-            table.append((target, ("of the above", "dim"), f"{tokens:,}", percent(tokens, total), *_against(tokens, limit)))
+            table.append(
+                (target, ("of the above", "dim"), f"{tokens:,}", percent(tokens, total), *_against(tokens, limit))
+            )
     page.gap()
     page.wrapped((context.name, "bold"), "  ", context.model.id, "  ", (listed(context.paths, most=2), "dim"))
     page.table(table, "llrrrl", header=(view.by, "", "tokens", "share", "budget" if limits else "", ""))

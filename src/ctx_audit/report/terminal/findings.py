@@ -47,7 +47,10 @@ def write_tally(page: Page, audit: Audit, view: View) -> None:
     counts = Counter(finding.severity for finding in audit.findings)
     tally = listed(plural(counts[severity], severity) for severity in reversed(Severity) if counts[severity])
     worst = next((severity for severity in (Severity.ERROR, Severity.WARNING) if counts[severity]), None)
-    verdict = (f"{tally or 'No findings'} in {plural(len(audit.contexts), 'context')}.", _STYLES[worst] if worst else "")
+    verdict = (
+        f"{tally or 'No findings'} in {plural(len(audit.contexts), 'context')}.",
+        _STYLES[worst] if worst else "",
+    )
     hints = [" --notes lists notes."] if counts[Severity.NOTE] and not (view.notes or view.everything) else []
     if fixes := [finding.fix for finding in audit.findings if finding.fix]:
         command = "fix" if all(fix.safe for fix in fixes) else "fix --unsafe"
