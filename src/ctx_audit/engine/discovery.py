@@ -50,9 +50,7 @@ def _walk(top: str) -> Iterator[str]:
 
 
 def _may_hold_context(path: str) -> bool:
-    from ctx_audit.source import is_left_out, is_source
-
     file = PurePath(path)
     if file.suffix in _TEXT_SUFFIXES:
         return bool(_PROMPT_NAME.search(path)) and file.stem.lower() != "readme"
-    return file.suffix in _DATA_SUFFIXES | _PROMPT_SUFFIXES or (is_source(path) and not is_left_out(path))
+    return file.suffix in _DATA_SUFFIXES | _PROMPT_SUFFIXES

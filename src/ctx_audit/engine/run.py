@@ -17,7 +17,6 @@ from ctx_audit.providers.models import nearest_model, resolve_model
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
 from ctx_audit.settings import Settings
-from ctx_audit.source import is_source, read_sources
 
 
 def run(paths: Sequence[str], settings: Settings, probe: Probe | None = None) -> Audit:
@@ -32,18 +31,11 @@ def run(paths: Sequence[str], settings: Settings, probe: Probe | None = None) ->
 def audit_inputs(inputs: Sequence[Input], settings: Settings, probe: Probe | None = None) -> Audit:
     audit = Audit(errors=list(load_rules(settings.plugin_folders).problems) if settings.run_rules else [])
     files = {input.path: InputFile(input.path, input.data) for input in inputs if input.data is not None}
-    code = {input.path: input for input in inputs if is_source(input.path) and not settings.input_format}
-    contexts: list[Context] = []
-    if code:
-        reading = read_sources(list(code), ".")
-        contexts += reading.contexts
-        audit.add(Audit(errors=reading.problems, notices=reading.notices))
-    taken = {*code, *(path for context in contexts for path in context.paths)}
     unpaired: list[Context] = []
-    for result in audit_files([input for input in inputs if input.path not in taken], settings, probe):
+    for result in audit_files(inputs, settings, probe):
         audit.add(result.audit)
         unpaired += result.unpaired
-    contexts += paired(unpaired, {input.path for input in inputs if input.named})
+    contexts = paired(unpaired, {input.path for input in inputs if input.named})
     audit.add(audit_contexts(contexts, settings, files, probe))
     _run_project_rules(audit, settings, files)
     audit.findings = ranked(audit.findings)
