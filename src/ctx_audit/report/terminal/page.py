@@ -38,10 +38,15 @@ class Page:
     def wrapped(self, *pieces: Piece, indent: int = 0, hang: int = 2) -> None:
         """A paragraph whose later lines hang."""
         text = _text(pieces)
-        fits = indent + text.cell_len <= self.width
-        lines = [text] if fits else text.wrap(self._console, self.width - indent - hang, overflow="fold")
-        for number, line in enumerate(lines):
-            self._write(Text(" " * (indent + (hang if number else 0))) + line)
+        if indent + text.cell_len > self.width:
+            first = text.wrap(self._console, self.width - indent, overflow="fold")[0]
+            rest = text[len(first) :]
+            rest = rest[len(rest) - len(rest.plain.lstrip()) :]
+            self._write(Text(" " * indent) + first)
+            for line in rest.wrap(self._console, max(self.width - indent - hang, _NARROWEST_NAME), overflow="fold"):
+                self._write(Text(" " * (indent + hang)) + line)
+        else:
+            self._write(Text(" " * indent) + text)
 
     def gap(self) -> None:
         """A blank line, unless the page is empty."""

@@ -1,0 +1,8 @@
+from ctx_audit.cli import options
+
+
+def command(format: options.PlainFormatOption = options.PlainFormat.TERMINAL) -> None:
+    """List the rules."""
+    from ctx_audit.cli.manuals import show_rules
+
+    show_rules(None, format)
