@@ -86,6 +86,19 @@ class InputFile:
         self.problems = []
         return self._records(self.problems)
 
+    def rows(self) -> Iterator[tuple[Origin, Any]]:
+        """Like `records`, but a document that is a list gives its elements."""
+        for origin, record in self.records():
+            if isinstance(record, list) and self.syntax != "jsonl":
+                yield from ((origin.below(f"/{index}"), row) for index, row in enumerate(record))
+            else:
+                yield origin, record
+
+    @cached_property
+    def first_rows(self) -> list[Any]:
+        is_list = self.syntax != "jsonl" and isinstance(self.document, list)
+        return list(self.document[:_SAMPLE_RECORDS]) if is_list else self.sample
+
     def _records(self, problems: list[Problem]) -> Iterator[tuple[Origin, Any]]:
         if self.syntax in ("json", "yaml"):
             yield Origin(self.path, pointer=""), self.document

@@ -4,13 +4,21 @@ from difflib import get_close_matches
 
 from ctx_audit.model import AuditError
 from ctx_audit.readers import tool_lists
-from ctx_audit.readers.containers import requests
+from ctx_audit.readers.containers import claude_code, requests, tau_bench
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.prompts.formats import PROMPT_READERS
 from ctx_audit.readers.reader import Reader
 
 # The first that recognises a file reads it.
-_READERS = (requests.REQUEST, requests.REQUEST_LOG, requests.MESSAGES, tool_lists.READER, *PROMPT_READERS)
+_READERS = (
+    claude_code.READER,
+    tau_bench.READER,
+    requests.REQUEST,
+    requests.REQUEST_LOG,
+    requests.MESSAGES,
+    tool_lists.READER,
+    *PROMPT_READERS,
+)
 
 
 def reader_named(name: str) -> Reader:

@@ -1,0 +1,151 @@
+"""Claude Code's session files, and what it prints with `--output-format stream-json`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from ctx_audit.model import Api, Block, Call, Context, History, Kind, Origin, Role, ToolResult
+from ctx_audit.readers.containers.claude_code_attachments import attachment_blocks
+from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.containers.unknown_records import noting_unknown
+from ctx_audit.readers.dialects.messages import parse_content
+from ctx_audit.readers.dialects.responses import parse_usage
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_dict, as_str, as_time
+
+# Records that the model is never shown, each with a key that tells it from other programs' records.
+_BOOKKEEPING = {
+    "agent-color": "agentColor",
+    "agent-name": "agentName",
+    "agent-setting": "agentSetting",
+    "ai-title": "aiTitle",
+    "attribution-snapshot": "messageId",
+    "bridge-session": "bridgeSessionId",
+    "custom-title": "customTitle",
+    "file-history-snapshot": "snapshot",
+    "last-prompt": "lastPrompt",
+    "mode": "sessionId",
+    "permission-mode": "permissionMode",
+    "pr-link": "prUrl",
+    "progress": "parentUuid",
+    "queue-operation": "operation",
+    "rate_limit_event": "session_id",
+    "result": "total_cost_usd",
+    "stream_event": "parent_tool_use_id",
+    "summary": "leafUuid",
+    "tag": "sessionId",
+    "worktree-state": "worktreeSession",
+}
+_MESSAGE_KEYS = {"parentUuid", "sessionId", "session_id", "uuid", "requestId"}
+
+
+@dataclass(slots=True)
+class _Turn:
+    """The records from one typed prompt to the next. Parallel tool calls fork the tree within a turn."""
+
+    agent: "_Agent"
+    end: History | None = None  # set when the next turn starts
+
+
+class _Agent:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.turn = _Turn(self)
+
+    def start_turn(self, after: _Turn) -> None:
+        self.turn.end = self.transcript.history
+        if after.end is not None:  # an earlier turn, where the user went back to edit a prompt
+            self.transcript.rewind(after.end)
+        self.turn = _Turn(self)
+
+
+class _Session:
+    def __init__(self) -> None:
+        self.transcripts: dict[str, list[Transcript]] = {}
+        self.unknown: Counter[str] = Counter()
+        self._start = History()
+        self._turns: dict[str, _Turn] = {}  # by the uuid of each record
+        self._latest: dict[str, _Agent] = {}
+        self._calls: dict[str, Call] = {}
+
+    def take(self, record: dict[str, Any], origin: Origin) -> None:
+        kind, uuid = as_str(record.get("type")), as_str(record.get("uuid"))
+        if uuid in self._turns:  # a resumed session repeats records
+            return
+        turn = self._turns.get(as_str(record.get("parentUuid") or record.get("logicalParentUuid")))
+        if kind in ("user", "assistant", "attachment", "system"):
+            turn = self._take_shown(kind, record, origin, turn or self._agent_without_parent(record).turn)
+        elif kind not in _BOOKKEEPING:
+            self.unknown[kind] += 1
+        if uuid and turn:
+            self._turns[uuid] = turn
+
+    def _agent_without_parent(self, record: dict[str, Any]) -> _Agent:
+        name = as_str(record.get("agentId") or record.get("parent_tool_use_id"))
+        name = name or ("subagent" if record.get("isSidechain") else "")
+        agent = self._latest.get(name)
+        is_root = record.get("parentUuid", "") is None and record["type"] != "system"
+        if agent is None or (is_root and (name == "subagent" or agent.transcript.conversation.calls)):
+            session = as_str(record.get("sessionId") or record.get("session_id"))
+            agent = self._latest[name] = _Agent(Transcript(self._start, f"{session}/{name}" if name else session))
+            label = f"subagent-{len(self.transcripts)}" if name == "subagent" else name
+            self.transcripts.setdefault(label, []).append(agent.transcript)
+        return agent
+
+    def _take_shown(self, kind: str, record: dict[str, Any], origin: Origin, parent: _Turn) -> _Turn:
+        agent = parent.agent
+        if kind == "assistant":
+            self._take_reply(record, origin, agent.transcript)
+        elif kind == "user":
+            blocks = _content(record, Role.USER, origin)
+            if blocks and not isinstance(blocks[0].content, ToolResult) and not record.get("isMeta"):
+                agent.start_turn(parent)
+            agent.transcript.add(blocks)
+        elif record.get("subtype") == "compact_boundary":
+            agent.start_turn(agent.turn)
+            agent.transcript.compact()
+        else:
+            agent.transcript.add(attachment_blocks(record, origin))
+            return parent
+        return agent.turn
+
+    def _take_reply(self, record: dict[str, Any], origin: Origin, transcript: Transcript) -> None:
+        message = as_dict(record.get("message"))
+        if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
+            return
+        blocks = _content(record, Role.ASSISTANT, origin)
+        usage = parse_usage(message.get("usage"))
+        response_id = as_str(message.get("id") or record.get("requestId"))
+        if call := self._calls.get(response_id):
+            transcript.continue_reply(call, blocks)
+            if usage and usage.input:  # the last line of a reply has the final count
+                call.usage = usage
+            return
+        transcript.model = as_str(message.get("model")) or transcript.model
+        call = transcript.reply(blocks, origin, usage, as_time(record.get("timestamp")), response_id)
+        call.api = Api.ANTHROPIC
+        if response_id:
+            self._calls[response_id] = call
+
+
+def _content(record: dict[str, Any], role: Role, origin: Origin) -> tuple[Block, ...]:
+    return parse_content(as_dict(record.get("message")).get("content"), role, origin.below("/message/content")).blocks
+
+
+def _is_record(value: Any) -> bool:
+    record = as_dict(value)
+    kind = as_str(record.get("type"))
+    if kind in ("user", "assistant"):
+        return isinstance(record.get("message"), dict) and not _MESSAGE_KEYS.isdisjoint(record)
+    return "parentUuid" in record or (kind in _BOOKKEEPING and _BOOKKEEPING[kind] in record)
+
+
+def _read(file: InputFile) -> list[Context]:
+    session = _Session()
+    for origin, record in file.rows():
+        session.take(as_dict(record), origin)
+    return noting_unknown(contexts_of(session.transcripts, file, READER.name), session.unknown)
+
+
+READER = Reader("claude-code", Kind.LOG, lambda file: any(map(_is_record, file.first_rows)), _read)
