@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded
+from ctx_audit.plugin import Context, Facts, Finding, rule
+
+
+@rule("cache/unstable-order", specificity=3)
+def unstable_order(context: Context, facts: Facts) -> Iterator[Finding]:
+    """The same tools, keys or items arrive in a different order.
+
+    A cache compares bytes, so a prefix that means the same but is ordered differently is a miss. The usual sources
+    are a set joined into a prompt (Python orders strings anew in each process), tools gathered from servers that
+    answer in any order, and JSON written from a map that keeps no order.
+
+    Order counts only ahead of stable text or history. Behind the last cache mark it is free.
+
+    Bad:
+
+        system = f"Languages: {', '.join(languages)}\\n{HANDBOOK}"  # languages is a set
+
+    Good:
+
+        system = f"Languages: {', '.join(sorted(languages))}\\n{HANDBOOK}"
+    """
+    found = [exposure for exposure in facts.shared(exposures) if exposure.spot.kind == "set-order"]
+    for severity, group in graded(found, facts):
+        finding = exposure_finding(group, severity, facts)
+        yield replace(
+            finding,
+            message=f"{finding.key} comes from a set, whose order changes with each process",
+            help="sort it before it enters the prompt",
+            fix=None,
+        )

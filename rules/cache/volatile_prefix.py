@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded
+from ctx_audit.plugin import Context, Facts, Finding, rule
+
+
+@rule("cache/volatile-prefix", specificity=2)
+def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
+    """A clock, id, counter, state block, memory or retrieved text sits ahead of stable text.
+
+    A cache matches from the first token on, so one changing character loses everything behind it. Order a prompt by
+    how often its parts change, and send what changes on every call in the newest user message.
+
+    In a log the calls show what changed. In a prompt file or code, the evidence is the value's source or name
+    (`now`, `request_id`) or the name of its section; in a single request, a label such as "Current time:".
+
+    A fixed date in an example is not volatile, nor is a time in a tool result. Whatever follows the last cache mark
+    is free, and so is the newest user message. A date that changes daily is a note, as is a variable that only might
+    change. A value at the very end of the system prompt is a note, unless it changes on every call and history or a
+    mark is known to follow.
+
+    Bad:
+
+        Current time: {{ now }}
+        You are a support agent. (3,000 tokens of policy follow)
+
+    Good:
+
+        You are a support agent. (3,000 tokens of policy follow)
+        ...and "Current time: {{ now }}" goes in the newest user message.
+    """
+    claimed = 0
+    found = [exposure for exposure in facts.shared(exposures) if exposure.spot.kind != "set-order"]
+    for severity, group in graded(found, facts):
+        finding = exposure_finding(group, severity, facts, claimed)
+        claimed += finding.tokens
+        yield finding

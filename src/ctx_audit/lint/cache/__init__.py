@@ -1,0 +1,1 @@
+"""What the cache rules share: turning exposures and losses into findings."""

@@ -1,0 +1,130 @@
+"""Findings about values that will change, for contexts that show one call: prompts, code and single requests."""
+
+from collections.abc import Iterator, Sequence
+
+from ctx_audit.lint.cache.moving import move_behind
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.rule import SMALL_STAKE
+from ctx_audit.measure.cache.exposure import Exposure, exposures_of
+from ctx_audit.model import Context, Finding, Kind, Location, Origin, Severity, Volatility
+from ctx_audit.wording import clipped, listed
+
+_HOW_OFTEN = {
+    Volatility.UNKNOWN: "may change between calls",
+    Volatility.DAY: "changes daily",
+    Volatility.PROCESS: "changes with each process",
+    Volatility.CONVERSATION: "changes with each conversation",
+    Volatility.CALL: "changes on every call",
+}
+_USUAL_MINIMUM = 1024
+
+
+def exposures(context: Context, facts: Facts) -> list[Exposure]:
+    """Empty where several calls were sent: they show what really changes."""
+    rendered = context.kind in (Kind.REQUEST, Kind.LOG)
+    if context.kind is Kind.INSTRUCTIONS or (rendered and len(context.calls) > 1):
+        return []
+    call = context.calls[0] if rendered else facts.largest_call
+    return exposures_of(call, facts.meter, facts.settings.section_components, rendered)
+
+
+def graded(found: Sequence[Exposure], facts: Facts) -> Iterator[tuple[Severity, list[Exposure]]]:
+    """The values that are sure to cost, those that change at little cost, and those that only might change."""
+    minimum = facts.model.cache_minimum or _USUAL_MINIMUM
+    costly: list[Exposure] = []
+    cheap: list[Exposure] = []
+    suspect: list[Exposure] = []
+    for exposure in found:
+        if exposure.spot.volatility > Volatility.UNKNOWN:
+            (costly if _is_costly(exposure, minimum) else cheap).append(exposure)
+        elif exposure.stable_behind >= minimum or (exposure.spot.kind and exposure.stable_behind >= SMALL_STAKE):
+            suspect.append(exposure)
+    groups = ((Severity.WARNING, costly), (Severity.NOTE, cheap), (Severity.NOTE, suspect))
+    return ((severity, group) for severity, group in groups if group)
+
+
+def _is_costly(exposure: Exposure, minimum: int) -> bool:
+    volatility = exposure.spot.volatility
+    if volatility <= Volatility.DAY:
+        return False
+    grows = exposure.history == 0
+    if not grows and exposure.stable_total + (exposure.history or 0) < minimum:
+        return False
+    if exposure.stable_behind >= SMALL_STAKE:
+        return True
+    return volatility is Volatility.CALL and (grows or _lost(exposure) >= SMALL_STAKE)
+
+
+def _lost(exposure: Exposure) -> int:
+    history = exposure.history or 0 if exposure.spot.volatility is Volatility.CALL else 0
+    return exposure.stable_ahead + exposure.stable_behind + history
+
+
+def exposure_finding(group: Sequence[Exposure], severity: Severity, facts: Facts, claimed: int = 0) -> Finding:
+    """`claimed` is what earlier findings on this call already put at stake."""
+    first = group[0]
+    volatility = max(exposure.spot.volatility for exposure in group)
+    fastest = next(exposure for exposure in group if exposure.spot.volatility is volatility)
+    names = list(dict.fromkeys(clipped(exposure.spot.name, 40) for exposure in (fastest, *group)))
+    others = f", along with {listed(names[1:], 3)}" if names[1:] else ""
+    where = "sits ahead of stable text" if fastest.stable_behind >= SMALL_STAKE else _last_place(fastest)
+    tokens = max(_lost(first), _lost(fastest))
+    per_call = (facts.model.input_cost(tokens) or 0) * (1 - facts.model.cache_read)
+    can_move = facts.context.kind is Kind.PROMPT and volatility > Volatility.UNKNOWN
+    return Finding(
+        message=f"{names[0]} {_HOW_OFTEN[volatility]} and {where}{others}",
+        stake=_stake(fastest, facts.priced(per_call) if volatility is Volatility.CALL else ""),
+        help=_remedy(fastest),
+        locations=list({at.origin: at for exposure in group for at in _locations(exposure)}.values()),
+        severity=severity,
+        tokens=max(0, tokens - claimed),
+        cost=per_call * max(0, tokens - claimed) / (tokens or 1) if volatility is Volatility.CALL else 0.0,
+        key=names[0],
+        fix=move_behind([exposure for exposure in group if exposure.stable_behind >= SMALL_STAKE])
+        if can_move
+        else None,
+    )
+
+
+def _last_place(exposure: Exposure) -> str:
+    if exposure.history is not None:
+        return "sits ahead of the history"
+    return "sits ahead of a cache mark" if exposure.marked else "is part of the prefix"
+
+
+def _stake(exposure: Exposure, price: str) -> str:
+    stable = exposure.stable_ahead + exposure.stable_behind
+    per_call = exposure.spot.volatility is Volatility.CALL
+    parts = [f"{stable:,} stable tokens"] if stable else []
+    if exposure.history is not None and per_call:
+        parts.append(f"{exposure.history:,} tokens of history" if exposure.history else "the whole history")
+    if not parts:
+        return "any history behind it misses the cache whenever it changes"
+    verb = "can never be read from cache" if per_call else "will miss the cache whenever it changes"
+    return f"{' and '.join(parts)} {verb}{price}"
+
+
+def _remedy(exposure: Exposure) -> str:
+    stable = exposure.stable_ahead + exposure.stable_behind
+    mark = "the last cache mark" if exposure.marked else "the stable text"
+    if exposure.spot.volatility is not Volatility.CALL:
+        return f"move it behind {mark}" if stable >= SMALL_STAKE else "to share more, send it in a user message"
+    if stable < SMALL_STAKE:
+        return f"send it in the newest user message{', after the last cache mark' if exposure.marked else ''}"
+    return (
+        f"at the end of the system prompt{', behind a mark of its own,' if exposure.marked else ''} it saves "
+        f"{stable:,} tokens a call; in the newest user message it saves the history too"
+    )
+
+
+def _locations(exposure: Exposure) -> Iterator[Location]:
+    spot, block = exposure.spot, exposure.block
+    if spot.is_section or not spot.holes:
+        yield Location(block.origin_at(spot.start, min(spot.end - spot.start, 80)), "placed here")
+    known = [hole for hole in spot.holes if hole.volatility > Volatility.UNKNOWN]
+    for hole in known or spot.holes:
+        yield Location(hole.origin, f"{clipped(hole.name, 40)} lands here")
+        steps: dict[Origin, str] = {}
+        for origin in hole.trail:
+            steps.setdefault(origin, "passed on here" if steps else f"made here; {_HOW_OFTEN[hole.volatility]}")
+        yield from (Location(origin, label) for origin, label in steps.items())

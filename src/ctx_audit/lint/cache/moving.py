@@ -1,0 +1,51 @@
+"""The edit that puts the changing parts of a prompt file behind its stable text."""
+
+from collections.abc import Sequence
+
+from ctx_audit.measure.cache.exposure import Exposure
+from ctx_audit.model import Block, Fix, Move, Origin, Put
+
+
+def move_behind(exposures: Sequence[Exposure]) -> Fix | None:
+    """Moves whole lines. None where one of them is part of a branch, a loop or an included file."""
+    if not exposures or any(exposure.block is not exposures[0].block for exposure in exposures):
+        return None
+    block = exposures[0].block
+    text = block.text
+    end = _after(block, len(text))
+    lines: list[list[int]] = []
+    for exposure in exposures:
+        start = text.rfind("\n", 0, exposure.spot.start) + 1
+        stop = text.find("\n", max(exposure.spot.end - 1, start)) + 1 or len(text)
+        if lines and start <= lines[-1][1]:
+            lines[-1][1] = max(lines[-1][1], stop)
+        else:
+            lines.append([start, stop])
+    if end is None or lines[-1][1] == len(text):
+        return None
+    edits: list[Move | Put] = [] if text.endswith("\n") else [Put(end, "\n")]
+    for start, stop in lines:
+        first = _after(block, start) if start else _start(block)
+        last = _after(block, stop)
+        if first is None or last is None or not _in_one_text(first, last, end):
+            return None
+        edits.append(Move(first._replace(length=(last.offset or 0) - (first.offset or 0)), end))
+    return Fix("move what changes behind the stable text", tuple(edits))
+
+
+def _start(block: Block) -> Origin | None:
+    opens_with_branch = block.spans and block.spans[0].hole and block.spans[0].hole.alternatives
+    return None if opens_with_branch else block.origin_at(0)._replace(length=0)
+
+
+def _after(block: Block, length: int) -> Origin | None:
+    """The place in the file that follows the first `length` characters of the text."""
+    span = block.span_at(length - 1)
+    if span and (span.conditional or (span.hole and not span.origin.length)):
+        return None
+    last = block.origin_at(length - 1, 1)
+    return None if last.offset is None else last._replace(offset=last.offset + last.length, length=0)
+
+
+def _in_one_text(*origins: Origin) -> bool:
+    return len({(origin.path, origin.line, origin.pointer) for origin in origins}) == 1

@@ -1,0 +1,1 @@
+"""What a prompt cache keeps, and what breaks it."""

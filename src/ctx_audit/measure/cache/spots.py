@@ -1,0 +1,111 @@
+"""The stretches of one call that will differ in the next, as far as that call alone can tell."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ctx_audit.measure.sections import Section, component_named, section_key, sections_of
+from ctx_audit.model import Block, Component, Hole, Volatility, holes_in
+
+_CLOCK = r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?"
+_DATE = r"\d{4}-\d\d-\d\d|\d{1,2}(?:st|nd|rd|th)? [a-z]{3,9},? \d{4}|[a-z]{3,9} \d{1,2}(?:st|nd|rd|th)?,? \d{4}"
+_ID = r"(?=[\w-]{0,40}\d)[\w-]{8,64}"
+_IS = r"""["'*>]{0,2}(?: ?\([\w /+-]{1,20}\))?(?: is|:| ?=|>)[ "'*`:]{0,4}"""
+_NOW = r"(?:(?:current|local|server|system)[ _](?:[a-z]{3,6} )?(?:date(?:[ /_]| and | & )?)?time(?:stamp)?|time now|now"
+# A rendered value counts only behind a label that calls it the present one.
+_LABELLED = re.compile(
+    rf"\b(?:(?P<clock>{_NOW}|generated at|timestamp)(?:{_IS}| )[^\n]{{0,40}}?{_CLOCK})"
+    rf"|(?P<call_id>(?:request|trace|correlation)[ _-]?(?:id|uuid){_IS}{_ID})"
+    rf"|(?P<session_id>(?:session|conversation|run)[ _-]?(?:id|uuid){_IS}{_ID})"
+    rf"|(?P<counter>turn[ _](?:count|number){_IS}\d+)"
+    rf"|(?P<date>(?:today(?:'s date)?|current[ _]date){_IS}[^\n]{{0,15}}?(?:{_DATE})))",
+    re.IGNORECASE,
+)
+_LABELS = {
+    "clock": ("the time", Volatility.CALL, "clock"),
+    "call_id": ("a request id", Volatility.CALL, "id"),
+    "session_id": ("a session id", Volatility.CONVERSATION, "id"),
+    "counter": ("a turn count", Volatility.CALL, "counter"),
+    "date": ("today's date", Volatility.DAY, "date"),
+}
+_EXAMPLE = re.compile(r"example|e\.g\.|such as|for instance|suppose|\bif\b|\blike\b|format|sample", re.IGNORECASE)
+_ROUND_TIME = re.compile(r"(?<![\d:])\d{1,2}:[03]0(?::00)?$")
+_FIELD = re.compile(r"""^[\s"*<-]*\w[\w ]{0,30}["*]*[:=>][^\n]{0,40}\d""", re.MULTILINE)
+_LARGEST_STATE = 1500  # characters; a longer section without holes describes state and does not hold it
+_BY_COMPONENT = {
+    Component.STATE: (Volatility.CALL, "state"),
+    Component.RETRIEVED: (Volatility.CALL, "retrieval"),
+    Component.MEMORY: (Volatility.CONVERSATION, "memory"),
+}
+# A section of this name often holds the same text on every call.
+_VAGUE_NAMES = {"document", "documents", "passages", "chunks", "memory", "state", "current_state"}
+
+
+class Spot(NamedTuple):
+    """A stretch of a block's text that changes."""
+
+    name: str
+    start: int
+    end: int
+    volatility: Volatility
+    kind: str
+    holes: tuple[Hole, ...] = ()
+    is_section: bool = False
+
+
+def spots_in(block: Block, section_components: Mapping[str, Component], rendered: bool) -> list[Spot]:
+    """In text order. In `rendered` text the values have been filled in, and only their labels give them away."""
+    found = sorted([*_holes(block), *(_labelled(block.text) if rendered else ())], key=lambda spot: spot.start)
+    spots: list[Spot] = []
+    taken = covered = 0
+    for section in sections_of(block.text):
+        component = component_named(section._replace(parent=None), section_components)
+        if component not in _BY_COMPONENT or section.start < covered:
+            continue
+        while taken < len(found) and found[taken].start < section.start:
+            spots.append(found[taken])
+            taken += 1
+        until = taken
+        while until < len(found) and found[until].start < section.end:
+            until += 1
+        if whole := _section(block.text, section, component, found[taken:until]):
+            spots.append(whole)
+            taken, covered = until, section.end
+    return spots + found[taken:]
+
+
+def _holes(block: Block) -> Iterator[Spot]:
+    """A branch that is not the largest has no text here, so its holes are placed where the branching starts."""
+    placed = {id(span.hole) for span in block.spans}
+    for span in block.spans:
+        for hole in holes_in([span.hole] if span.hole else []):
+            if hole is span.hole or id(hole) not in placed:
+                placed.add(id(hole))
+                if hole.volatility and hole.kind != "history":
+                    yield Spot(f"`{hole.name}`", span.start, span.end, hole.volatility, hole.kind, (hole,))
+
+
+def _labelled(text: str) -> Iterator[Spot]:
+    for found in _LABELLED.finditer(text):
+        lead_in = text[max(0, found.start() - 80) : found.start()].rpartition("\n\n")[2]
+        if not _EXAMPLE.search(lead_in + found[0]) and not _ROUND_TIME.search(found[0]):
+            name, volatility, kind = _LABELS[found.lastgroup or ""]
+            yield Spot(name, found.start(), found.end(), volatility, kind)
+
+
+def _section(text: str, section: Section, component: Component, inside: list[Spot]) -> Spot | None:
+    """A section whose name says that it changes, unless it is mostly fixed prose."""
+    volatility, kind = _BY_COMPONENT[component]
+    if section.end - section.start > _LARGEST_STATE:
+        return None
+    is_state_tag = kind == "state" and not section.level
+    name_decides = is_state_tag or section_key(section.name) not in _VAGUE_NAMES
+    if not inside and not (name_decides and kind == "state" and _FIELD.search(text[section.start : section.end])):
+        return None
+    known = max((spot.volatility for spot in inside), default=Volatility.UNKNOWN)
+    if not name_decides or (inside and all(spot.volatility > Volatility.UNKNOWN for spot in inside)):
+        volatility = known
+    if any(spot.kind == "set-order" for spot in inside) and volatility <= Volatility.PROCESS:
+        return None
+    holes = tuple(hole for spot in inside for hole in spot.holes)
+    return Spot(section.label, section.start, section.end, max(volatility, known), kind, holes, is_section=True)
