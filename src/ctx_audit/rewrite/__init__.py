@@ -1,0 +1,1 @@
+"""Repairs: fix a prompt, compact a request, assemble a call."""

@@ -1,0 +1,86 @@
+"""Applies edits to a file's bytes. Only the touched spans change: its BOM, line ends and layout survive."""
+
+import json
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from ctx_audit.model import AuditError, Put
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.rewrite.edits import (
+    CannotPatch,
+    Edit,
+    Splice,
+    edited,
+    spliced,
+    split_pointer,
+    text_splices,
+    value_at,
+    widened,
+)
+from ctx_audit.rewrite.json_patch import JsonPatcher
+
+_BOM = "\ufeff"
+
+
+def patched(path: str, data: bytes, edits: Sequence[Edit]) -> bytes:
+    """Raises CannotPatch unless the result parses to exactly what the edits ask for."""
+    file = InputFile(path, data)
+    if any(edit.origin.line is not None or edit.origin.inner is not None for edit in edits) or path.endswith(".gz"):
+        raise CannotPatch
+    if all(edit.origin.pointer is None for edit in edits):
+        return _as_saved(data, [splice for edit in edits for splice in text_splices(file.text, edit)])
+    if file.syntax not in ("json", "yaml") or any(edit.origin.pointer is None for edit in edits):
+        raise CannotPatch
+    edits = [widened(file.document, edit) for edit in edits]
+    result = _as_saved(data, _document_splices(file, edits))
+    try:
+        got = InputFile(path, result).document
+    except AuditError:
+        raise CannotPatch from None
+    if _comparable(got) != _comparable(edited(file.document, edits)):
+        raise CannotPatch
+    return result
+
+
+def _document_splices(file: InputFile, edits: Sequence[Edit]) -> list[Splice]:
+    from ctx_audit.rewrite.yaml_patch import YamlPatcher
+
+    patcher = JsonPatcher(file.text) if file.syntax == "json" else YamlPatcher(file.text)
+    splices: list[Splice] = []
+    in_strings: defaultdict[str, list[Splice]] = defaultdict(list)
+    removed: defaultdict[str, set[str]] = defaultdict(set)
+    for edit in edits:
+        pointer = edit.origin.pointer or ""
+        if edit.origin.offset is not None:
+            in_strings[pointer] += text_splices(str(value_at(file.document, pointer)), edit)
+        elif isinstance(edit, Put):
+            splices.append(patcher.put(pointer, edit.value))
+        else:
+            parent, key = split_pointer(pointer)
+            removed[parent].add(key)
+    for pointer, in_string in in_strings.items():
+        splices += patcher.in_string(pointer, str(value_at(file.document, pointer)), in_string)
+    for parent, keys in removed.items():
+        splices += patcher.remove(parent, keys)
+    return splices
+
+
+def _as_saved(data: bytes, splices: Sequence[Splice]) -> bytes:
+    """Splices count in text without a BOM and with plain line feeds; the file may have either."""
+    saved = data.decode()
+    crlf_offsets = [found.start() - index for index, found in enumerate(re.finditer("\r\n", saved.removeprefix(_BOM)))]
+    line_end = "\r\n" if 2 * len(crlf_offsets) > saved.count("\n") else "\n"
+
+    def place(offset: int) -> int:
+        return offset + bisect_left(crlf_offsets, offset) + saved.startswith(_BOM)
+
+    placed = (Splice(place(start), place(end), text.replace("\n", line_end)) for start, end, text in splices)
+    return spliced(saved, placed).encode()
+
+
+def _comparable(document: Any) -> str:
+    """Key order counts. White space inside strings does not, since YAML folds it."""
+    return re.sub(r"\\[nt]|\s", "", json.dumps(document))
