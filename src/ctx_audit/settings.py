@@ -1,11 +1,11 @@
 """Everything that flags and config can say about a run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ctx_audit.model import AuditError, Component, Severity
+from ctx_audit.model import AuditError, Component, Origin, Severity, Volatility
 from ctx_audit.wording import suggestion
 
 TOTAL = "total"
@@ -28,6 +28,7 @@ class Limit(NamedTuple):
     target: str
     tokens: int | None = None
     share: float | None = None
+    origin: Origin | None = None  # in the config
 
     @classmethod
     def parse(cls, target: str, amount: str) -> "Limit":
@@ -44,6 +45,40 @@ class Limit(NamedTuple):
 
     def in_tokens(self, window: int | None) -> int | None:
         return int(self.share * window) if self.share is not None and window else self.tokens
+
+
+def parse_growth(amount: str) -> Limit:
+    try:
+        return Limit.parse(TOTAL, amount)
+    except AuditError:
+        raise AuditError(f"the allowed growth is {amount!r}; write a share (10%) or tokens (500)") from None
+
+
+class Pattern(NamedTuple):
+    """A path or glob from the config, relative to the project's root."""
+
+    glob: str
+    origin: Origin
+
+
+class NamedContext(NamedTuple):
+    """Files that the config joins under a name, and the settings that hold for them alone."""
+
+    name: str
+    patterns: Mapping[str, tuple[Pattern, ...]]  # under prompt, tools, source and logs
+    overrides: Mapping[str, Any]  # fields of `Settings`
+
+
+class Suppression(NamedTuple):
+    """Findings that a team has chosen to live with. What is left empty matches anything."""
+
+    rules: tuple[str, ...]
+    origin: Origin  # of the comment or the config entry
+    path: str = ""
+    pointer: str = ""
+    context: str = ""
+    about: str = ""
+    lines: range | None = None
 
 
 @dataclass(frozen=True)
@@ -64,3 +99,15 @@ class Settings:
     run_rules: bool = True
     judge: bool = False  # may ask a model about contradictions
     online: bool = False  # may ask the provider for counts
+    root: str = "."  # the project: the config's folder, else the git work tree, else the working directory
+    config_path: str | None = None
+    contexts: tuple[NamedContext, ...] = ()
+    exclude: tuple[str, ...] = ()  # as in .gitignore
+    variables: Mapping[str, Volatility] = field(default_factory=dict)
+    suppressions: tuple[Suppression, ...] = ()
+    baseline: str | None = None
+    max_growth: Limit | None = None  # its share is of the base, not of the window
+    counter: str | None = None  # the one that the budgets were set with
+
+    def within(self, context: NamedContext | None) -> "Settings":
+        return replace(self, **context.overrides) if context else self

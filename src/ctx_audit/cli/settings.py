@@ -1,15 +1,21 @@
-"""Flags become settings."""
+"""Flags over the config become settings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ctx_audit.cli.options import FailOn
+from ctx_audit.config.project import project_settings
 from ctx_audit.model import AuditError, Severity
-from ctx_audit.settings import Limit, Settings
+from ctx_audit.settings import Limit, NamedContext, Settings
 
 
 def settings_from(
+    paths: Sequence[str] | None = None,
     *,
+    config: Path | None = None,
+    plugins: Sequence[str] | None = None,
     select: Sequence[str] | None = None,
     extend_select: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
@@ -18,13 +24,25 @@ def settings_from(
     **fields: Any,
 ) -> Settings:
     """Every command gets its settings here. Other fields of `Settings` pass through; None means not given."""
-    return Settings(
-        select=_names(select),
-        extend_select=_names(extend_select),
-        ignore=_names(ignore),
-        limits=tuple(map(_limit, budgets or ())),
-        fail_on=None if fail_on is FailOn.NEVER else Severity(fail_on or FailOn.WARNING),
-        **{name: value for name, value in fields.items() if value is not None},
+    settings = project_settings(paths or (), config, plugins or ())
+    flags = {name: value for name, value in fields.items() if value is not None}
+    if fail_on:
+        flags["fail_on"] = None if fail_on is FailOn.NEVER else Severity(fail_on)
+    if select:
+        settings = replace(settings, select=_names(select), extend_select=(), ignore=())
+    limits = tuple(map(_limit, budgets or ()))
+
+    def overridden(context: NamedContext) -> NamedContext:
+        overrides = {name: value for name, value in context.overrides.items() if name not in flags}
+        return context._replace(overrides=overrides | {"limits": overrides["limits"] + limits})
+
+    return replace(
+        settings,
+        extend_select=settings.extend_select + _names(extend_select),
+        ignore=tuple(name for name in settings.ignore if name not in _names(extend_select)) + _names(ignore),
+        limits=settings.limits + limits,
+        contexts=tuple(map(overridden, settings.contexts)),
+        **flags,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ctx_audit.config.project import check_model
 from ctx_audit.engine.contexts import audit_contexts
 from ctx_audit.engine.discovery import Input, discover
 from ctx_audit.engine.locating import located
@@ -12,8 +13,7 @@ from ctx_audit.engine.scheduling import audit_files
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.running import run_rules
 from ctx_audit.lint.selection import selected_rules
-from ctx_audit.model import AuditError, Context, Problem
-from ctx_audit.providers.models import nearest_model, resolve_model
+from ctx_audit.model import Context, Problem
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
 from ctx_audit.settings import Settings
@@ -54,7 +54,4 @@ def _check(settings: Settings) -> None:
     selected_rules(settings)
     if settings.input_format:
         reader_named(settings.input_format)
-    if settings.model and not resolve_model(settings.model, settings.model_overrides).known:
-        near = nearest_model(settings.model)
-        hint = f"did you mean {near}?" if near else "describe it under `models` in ctx-audit.yaml"
-        raise AuditError(f"unknown model {settings.model!r}; {hint}")
+    check_model(settings.model, settings)

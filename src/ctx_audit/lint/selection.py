@@ -13,10 +13,10 @@ def selected_rules(settings: Settings) -> list[Rule]:
     if not settings.run_rules:
         return []
     rules = load_rules(settings.plugin_folders).rules
-    defaults = {name for name, rule in rules.items() if rule.default}
+    defaults = {name for name, rule in rules.items() if rule.default} | {*settings.severities, *settings.rule_options}
     names = matching(settings.select, rules) if settings.select else defaults
     names = (names | matching(settings.extend_select, rules)) - matching(settings.ignore, rules)
-    return [rules[name] for name in sorted(names)]
+    return [rules[name] for name in sorted(names & rules.keys())]
 
 
 def matching(selectors: Iterable[str], rules: Mapping[str, Rule]) -> set[str]:

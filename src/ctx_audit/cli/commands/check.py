@@ -13,6 +13,8 @@ def command(
     ignore: options.Ignore = None,
     budgets: options.Budgets = None,
     fail_on: options.FailOnOption = None,
+    config: options.Config = None,
+    plugins: options.Plugins = None,
     format: options.FormatOption = Format.TERMINAL,
     output: options.Output = None,
     notes: options.Notes = False,
@@ -25,6 +27,9 @@ def command(
     from ctx_audit.report.view import View
 
     settings = settings_from(
+        paths,
+        config=config,
+        plugins=plugins,
         model=model,
         input_format=input_format,
         select=select,

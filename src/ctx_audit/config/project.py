@@ -1,0 +1,57 @@
+"""Finds the project that some paths belong to, and its config."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ctx_audit.model import AuditError
+from ctx_audit.providers.models import nearest_model, resolve_model
+from ctx_audit.settings import Settings
+
+CONFIG_NAMES = ("ctx-audit.yaml", "ctx-audit.yml")
+
+
+def project_settings(paths: Sequence[str] = (), config: Path | None = None, plugins: Sequence[str] = ()) -> Settings:
+    """From `config`, else from the one nearest to the paths, else from the one nearest to the working directory."""
+    config = config or _nearest(_common_folder(paths)) or _nearest(Path.cwd())
+    return settings_of(config, default_root(), plugins)
+
+
+def settings_of(config: Path | None, root: Path, plugins: Sequence[str] = ()) -> Settings:
+    """`root` is the project where there is no config."""
+    folders = tuple(map(os.path.abspath, plugins))
+    if config is None:
+        return Settings(root=os.path.abspath(root), plugin_folders=folders)
+    from ctx_audit.config.loading import load_config
+
+    return load_config(config, folders)
+
+
+def config_in(folder: Path) -> Path | None:
+    return next((folder / name for name in CONFIG_NAMES if os.path.isfile(folder / name)), None)
+
+
+def default_root() -> Path:
+    """The top of the git work tree, else the working directory."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)
+
+
+def check_model(model: str | None, settings: Settings) -> None:
+    if model and not resolve_model(model, settings.model_overrides).known:
+        near = nearest_model(model)
+        hint = f"did you mean {near}?" if near else "describe it under `models` in ctx-audit.yaml"
+        raise AuditError(f"unknown model {model!r}; {hint}")
+
+
+def _nearest(start: Path) -> Path | None:
+    for folder in (start, *start.parents):
+        if config := config_in(folder):
+            return Path(os.path.relpath(config))
+        if os.path.exists(folder / ".git"):
+            break
+    return None
+
+
+def _common_folder(paths: Sequence[str]) -> Path:
+    return Path(os.path.commonpath([os.path.abspath(path) for path in paths if path != "-"] or [os.getcwd()]))
