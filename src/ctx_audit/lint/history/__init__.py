@@ -1,0 +1,1 @@
+"""What the history rules share: where each block was sent, what that cost, and which of it was waste."""
