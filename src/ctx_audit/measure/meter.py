@@ -1,10 +1,22 @@
 """Counting what a provider bills for a call."""
 
+from collections.abc import Iterable
+from itertools import pairwise
+from math import ceil
 from typing import NamedTuple
 
-from ctx_audit.model import HOLE, Block, Call, Content, History, OutputSchema, Tool, ToolCall, text_of
+from ctx_audit.measure.ledger import Ledger
+from ctx_audit.model import HOLE, Call, Content, Conversation
+from ctx_audit.providers.framing import framing_for
+from ctx_audit.providers.framing.base import Framing
+from ctx_audit.providers.framing.quick import QuickFraming
 from ctx_audit.providers.models import ModelFacts
-from ctx_audit.providers.tokenizers import counter_for
+from ctx_audit.providers.tokenizers import counter_for, estimate
+from ctx_audit.providers.unknowns import unknowns_in
+
+_FOREIGN_ERROR = 0.2  # another maker's model, counted as if it were OpenAI's
+_ENOUGH_GROWTH = 2000  # tokens
+_CALLS_TO_FIT = 500  # of each conversation
 
 
 class Itemised(NamedTuple):
@@ -14,46 +26,71 @@ class Itemised(NamedTuple):
 
 
 class Meter:
-    """Counts for one model. Make one per context: it remembers that context's histories."""
+    """Counts for one model. Make one per context: it remembers that context's histories.
+
+    A quick meter estimates from lengths alone, for inputs that are too large to tokenize.
+    """
 
     def __init__(self, model: ModelFacts, quick: bool = False) -> None:
         self.model = model
-        exact = model.provider == "openai" and not quick
-        self.method = "tokenizer" if exact else "estimate"
-        self.error = 0.0 if exact else 0.4
-        self.counter = "length" if quick else "o200k"
-        self._links: dict[History, int] = {}
+        self.quick = quick
+        self._counter = counter_for(model.tokenizer)
+        self._per_character = estimate.TOKENS_PER_CHARACTER[model.tokenizer]
+        self.counter = "length" if quick else self._counter.name
+        self.error = (
+            estimate.LENGTH_ERROR if quick else _FOREIGN_ERROR if model.provider == "other" else self._counter.error
+        )
+        self.method = "estimate" if self.error else "tokenizer"
+        self._ledgers: dict[type[Framing], Ledger] = {}
+        self._latest = self._ledger(None)
+
+    @property
+    def notice(self) -> str:
+        """Why the counts are less than exact, and what to do about it; empty when they are not."""
+        if self.quick:
+            return "this input is very large, so tokens are estimated from lengths"
+        if self._counter.remedy:
+            return f"tokens of {self.model.id} are estimated; for exact counts, {self._counter.remedy}"
+        if self.model.known and not self.model.tokenizer_confirmed:
+            return f"the tokenizer of {self.model.id} is unconfirmed, so {self.model.tokenizer} is assumed"
+        return ""
 
     def text(self, text: str) -> int:
-        text = text.replace(HOLE, "")
-        return (len(text) + 3) // 4 if self.counter == "length" else counter_for(self.model.tokenizer)(text)
+        if self.quick:
+            return ceil(len(text) * self._per_character)
+        return self._counter(text.replace(HOLE, ""))
 
     def content(self, content: Content) -> int:
-        """Tokens as this provider renders it, without message framing."""
-        tokens = self.text(text_of(content))
-        if isinstance(content, Tool | OutputSchema):
-            tokens += self.text(content.name) + self.text(content.schema_json)
-        return tokens + (self.text(content.name) if isinstance(content, ToolCall) else 0)
+        """Tokens as this provider renders it, without message framing. The API is that of the last call counted."""
+        return self._latest.content(content)
 
     def itemise(self, call: Call) -> Itemised:
-        blocks = [self.content(block.content) for block in call.blocks]
-        return Itemised(blocks, self.total(call) - sum(blocks), ())
+        sizes = self._ledger(call).blocks(call)
+        return Itemised(sizes, self.total(call) - sum(sizes), unknowns_in(call))
 
     def total(self, call: Call) -> int:
-        return self.prefix(call, len(call.head) + len(call.history)) + (3 if call.history else 0)
+        return self._ledger(call).through(call, None)
 
     def prefix(self, call: Call, position: int) -> int:
         """Tokens billed for the first `position` blocks, framing included, as a cache read would report them."""
-        head = call.head
-        tokens = sum(self.content(block.content) for block in head[:position])
-        return tokens + self._history(call.history.first(max(position - len(head), 0)))
+        return self._ledger(call).through(call, position) if position > 0 else 0
 
-    def _history(self, link: History) -> int:
-        pending: list[tuple[History, Block]] = []
-        while link.parent is not None and link.block is not None and link not in self._links:
-            pending.append((link, link.block))
-            link = link.parent
-        tokens = self._links.get(link, 0)
-        for link, block in reversed(pending):
-            tokens = self._links[link] = tokens + self.content(block.content) + 4 * block.opens_message
-        return tokens
+    def scale_to_bill(self, conversations: Iterable[Conversation]) -> None:
+        """Fit a quick meter to how the billed input grew, which a prompt that the log does not show leaves alone."""
+        counted = billed = 0
+        for conversation in conversations if self.quick else ():
+            for before, after in pairwise(conversation.calls[:_CALLS_TO_FIT]):
+                if before.usage and after.usage and after.usage.input > before.usage.input:
+                    counted += self.total(after) - self.total(before)
+                    billed += after.usage.input - before.usage.input
+        if min(counted, billed) >= _ENOUGH_GROWTH:
+            self._per_character *= min(max(billed / counted, 0.5), 2)
+            self._ledgers.clear()
+            self._ledger(None)
+
+    def _ledger(self, call: Call | None) -> Ledger:
+        framing = QuickFraming if self.quick else framing_for(self.model, call)
+        if framing not in self._ledgers:
+            self._ledgers[framing] = Ledger(framing(self.model, self.text))
+        self._latest = self._ledgers[framing]
+        return self._latest

@@ -24,6 +24,20 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
+class Document(Text):
+    """Plain text that is attached as a file."""
+
+    title: str = ""
+    context: str = ""
+    cited: bool = False  # the reply may quote it, which the provider bills for
+
+
+@dataclass(frozen=True, slots=True)
+class SignedText(Text):
+    """A reply's text that carries the encrypted reasoning behind it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Thinking:
     """Reasoning that is sent back. With a signature and no text it is encrypted."""
 
@@ -64,6 +78,7 @@ class Tool:
     deferred: bool = False
     builtin: str = ""  # the type of a tool that the provider defines, such as web search
     extra_json: str = "{}"  # the other fields that reach the provider
+    namespace: str = ""
 
     @cached_property
     def schema(self) -> Any:
@@ -90,6 +105,8 @@ class ToolCall:
     name: str
     arguments: str  # JSON, or free text for a custom tool
     id: str = ""
+    namespace: str = ""
+    signed: bool = False  # it carries the encrypted reasoning behind it
 
 
 @dataclass(frozen=True, slots=True)

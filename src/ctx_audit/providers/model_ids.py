@@ -37,7 +37,7 @@ def plain_id(name: str) -> str:
         name = f"claude-{name}"
     if name.startswith("claude-"):
         return _CLAUDE_VERSION_FIRST.sub(r"claude-\2-\1", name.replace(".", "-")).removesuffix("-0")
-    return name.replace(".0-", "-")
+    return re.sub(r"^(gemini-[3-9]|gpt-\d)\.0\b", r"\1", name)
 
 
 def lineage(model_id: str) -> Lineage:

@@ -36,7 +36,7 @@ generations:
     source: anthropic
   - &claude-5
     <<: *claude-4-6
-    tokenizer: claude-4.7
+    tokenizer: claude-4.8
     cache_minimum: 512
     tool_preamble: [286, 406]
   - &claude-5-5
@@ -72,14 +72,14 @@ generations:
   - &gpt-6 {<<: *gpt-5-6, tokenizer_confirmed: false}
   - &gemini
     provider: gemini
-    tokenizer: gemma3
+    tokenizer: gemma
     window: 1048576
+    keeps_thinking: true
     source: google, genai-prices, litellm
   - &gemini-2-5 {<<: *gemini, cache_minimum: 2048, cache_read: 0.1}
   - &gemini-3 {<<: *gemini-2-5, cache_minimum: 4096}
-  - &gemini-3-1 {<<: *gemini-3, tokenizer: gemma4}
-  - &gemini-4 {<<: *gemini-3-1, cache_read: 0.05, tokenizer_confirmed: false}
-  - &other {provider: other, tokenizer: o200k, tokenizer_confirmed: false, source: "genai-prices, litellm"}
+  - &gemini-4 {<<: *gemini-3, cache_read: 0.05, tokenizer_confirmed: false}
+  - &other {provider: other, tokenizer: o200k, tokenizer_confirmed: false, image_tiles: [85, 170], source: "genai-prices, litellm"}
 
 models:
   claude-fable-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
@@ -91,12 +91,12 @@ models:
   claude-opus-5-5: {<<: *claude-5-5, input_price: 4, output_price: 20, refuses: [prefill, forced-tool, thinking-off]}
   claude-opus-5: {<<: *claude-5, input_price: 5, output_price: 25}
   claude-opus-4-8: {<<: *claude-5, input_price: 5, output_price: 25, cache_minimum: 1024, tool_preamble: [290, 410]}
-  claude-opus-4-7: {<<: *claude-5, input_price: 5, output_price: 25, cache_minimum: 2048, tool_preamble: [675, 804]}
+  claude-opus-4-7: {<<: *claude-5, input_price: 5, output_price: 25, tokenizer: claude-4.7, cache_minimum: 2048, tool_preamble: [675, 804]}
   claude-opus-4-6: {<<: *claude-4-6, input_price: 5, output_price: 25, cache_minimum: 4096}
   claude-opus-4-5: {<<: *claude-3, input_price: 5, output_price: 25, cache_minimum: 4096, keeps_thinking: true}
   claude-opus-4-1: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
   claude-opus-4: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
-  claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [530, 281]}
+  claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [533, 281]}
   claude-sonnet-5-6: {<<: *claude-5-5, input_price: 2, output_price: 10, source: "anthropic-models, litellm-60238"}
   claude-sonnet-5-5: {<<: *claude-5-5, input_price: 2, output_price: 10}
   claude-sonnet-5: {<<: *claude-5, input_price: 2, output_price: 10, cache_minimum: 1024, tool_preamble: [354, 474], refuses: [prefill, system-turn]}
@@ -162,20 +162,20 @@ models:
   gemini-4-neon: {<<: *gemini-4, input_price: 3, output_price: 15}
   gemini-4-hydrogen: {<<: *gemini-4, input_price: 1.5, output_price: 7.5}
   # The 3.6 to 3.8 Flash prices double on 2027-01-01.
-  gemini-3.8-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
-  gemini-3.7-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
-  gemini-3.6-flash: {<<: *gemini-3-1, input_price: 0.75, output_price: 3.75}
-  gemini-3.5-flash: {<<: *gemini-3-1, input_price: 1.5, output_price: 9}
-  gemini-3.5-flash-lite: {<<: *gemini-3-1, input_price: 0.3, output_price: 2.5}
-  gemini-3.1-pro: {<<: *gemini-3-1, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
-  gemini-3.1-flash-lite: {<<: *gemini-3-1, input_price: 0.25, output_price: 1.5}
+  gemini-3.8-flash: {<<: *gemini-3, input_price: 0.75, output_price: 3.75}
+  gemini-3.7-flash: {<<: *gemini-3, input_price: 0.75, output_price: 3.75}
+  gemini-3.6-flash: {<<: *gemini-3, input_price: 0.75, output_price: 3.75}
+  gemini-3.5-flash: {<<: *gemini-3, input_price: 1.5, output_price: 9}
+  gemini-3.5-flash-lite: {<<: *gemini-3, input_price: 0.3, output_price: 2.5}
+  gemini-3.1-pro: {<<: *gemini-3, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
+  gemini-3.1-flash-lite: {<<: *gemini-3, input_price: 0.25, output_price: 1.5}
   gemini-3-pro: {<<: *gemini-3, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
   gemini-3-flash: {<<: *gemini-3, input_price: 0.5, output_price: 3}
   gemini-2.5-pro: {<<: *gemini-2-5, input_price: 1.25, output_price: 10, tier: [200000, 2, 1.5], source: "google, litellm"}
   gemini-2.5-flash: {<<: *gemini-2-5, input_price: 0.3, output_price: 2.5}
   gemini-2.5-flash-lite: {<<: *gemini-2-5, input_price: 0.1, output_price: 0.4}
-  gemini-2-flash: {<<: *gemini, input_price: 0.1, output_price: 0.4, cache_read: 0.25}
-  gemini-2-flash-lite: {<<: *gemini, input_price: 0.075, output_price: 0.3}
+  gemini-2.0-flash: {<<: *gemini, input_price: 0.1, output_price: 0.4, cache_read: 0.25}
+  gemini-2.0-flash-lite: {<<: *gemini, input_price: 0.075, output_price: 0.3}
   gemini-1.5-pro: {<<: *gemini, input_price: 1.25, output_price: 5, cache_read: 0.25, tier: [128000, 2, 2], window: 2000000}
   gemini-1.5-flash: {<<: *gemini, input_price: 0.075, output_price: 0.3, cache_read: 0.25, tier: [128000, 2, 2]}
 

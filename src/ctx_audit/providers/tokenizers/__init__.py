@@ -1,11 +1,58 @@
-"""Counting bare text."""
+"""Counting bare text, with the model's own tokenizer where it is installed and an estimate otherwise."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, cached_property, partial
+from hashlib import blake2b
+from importlib.util import find_spec
+
+from ctx_audit.providers.tokenizers import claude, estimate, gemma, openai
+from ctx_audit.providers.tokenizers.store import DIGEST_SIZE, CountStore
+
+TOKENIZERS = ("o200k", "cl100k", "claude-3", "claude-4.7", "claude-4.8", "gemma")
+
+
+class Counter:
+    """Counts each distinct text once. The tokenizer is loaded when a text is met that no run has counted."""
+
+    def __init__(self, name: str, load: Callable[[], Callable[[str], int]], error: float = 0.0, remedy: str = ""):
+        self.name = name
+        self.error = error  # the median relative error of an estimate
+        self.remedy = remedy  # how to get the real tokenizer
+        self._load = load
+
+    def __call__(self, text: str) -> int:
+        if not text:
+            return 0
+        digest = blake2b(text.encode(errors="surrogatepass"), digest_size=DIGEST_SIZE).digest()
+        tokens = self._store.get(digest)
+        if tokens is None:
+            tokens = self._count(text)
+            self._store.put(digest, tokens)
+        return tokens
+
+    @cached_property
+    def _count(self) -> Callable[[str], int]:
+        return self._load()
+
+    @cached_property
+    def _store(self) -> CountStore:
+        return CountStore(self.name)
 
 
 @cache
-def counter_for(tokenizer: str) -> Callable[[str], int]:
-    from ctx_audit.providers.tokenizers import openai
+def counter_for(tokenizer: str) -> Counter:
+    """The process's counter for one of TOKENIZERS."""
+    if tokenizer.startswith("claude"):
+        if find_spec("ctok"):
+            return Counter(tokenizer, partial(claude.WordCounter, tokenizer.removeprefix("claude-")))
+        return _estimated(tokenizer, "run ctx-audit on Python 3.12 or later")
+    if tokenizer == "gemma":
+        if find_spec("splintr"):
+            return Counter(tokenizer, gemma.load)
+        return _estimated(tokenizer, "install the extra `gemini`")
+    return Counter(tokenizer, partial(openai.BytePairCounter, tokenizer))
 
-    return lru_cache(maxsize=65536)(openai.load(tokenizer if tokenizer == "cl100k" else "o200k"))
+
+def _estimated(tokenizer: str, remedy: str) -> Counter:
+    count = partial(estimate.from_o200k, tokenizer, counter_for("o200k"))
+    return Counter(f"{tokenizer}-estimate", lambda: count, estimate.ERRORS[tokenizer], remedy)

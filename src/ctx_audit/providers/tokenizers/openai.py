@@ -1,12 +1,15 @@
 """OpenAI's tokenizers, from the vocabularies that ship in the package."""
 
-import gzip
 import hashlib
-from binascii import a2b_base64
+import zlib
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
+from functools import cached_property
+from itertools import count, pairwise
 from pathlib import Path
 
 from ctx_audit.model import AuditError
+from ctx_audit.providers.tokenizers.chunks import chunks, without_surrogates
 
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -22,17 +25,70 @@ _SHA256 = {
     "o200k": "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
     "cl100k": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
 }
-_CHUNK = 1 << 16
+# Building tiktoken's encoder takes longer than merging this many characters in Python.
+_FEW_CHARACTERS = 400_000
+_SHORT_PIECE = 200
+_NO_RANK = 1 << 30
 
 
-def load(name: str) -> Callable[[str], int]:
-    import tiktoken
+class BytePairCounter:
+    """Counts the first texts of a run itself, and hands over to tiktoken once there is enough to repay its start."""
 
-    path = Path(__file__).with_name("vocabularies") / f"{name}_base.tiktoken.gz"
-    data = gzip.decompress(path.read_bytes())
-    if hashlib.sha256(data).hexdigest() != _SHA256[name]:
-        raise AuditError(f"{path} is damaged; reinstall ctx-audit")
-    tokens = data.split()[::2]
-    ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
-    encoding = tiktoken.Encoding(name, pat_str=_PATTERNS[name], mergeable_ranks=ranks, special_tokens={})
-    return lambda text: sum(len(encoding.encode_ordinary(text[at : at + _CHUNK])) for at in range(0, len(text), _CHUNK))
+    def __init__(self, name: str) -> None:
+        path = Path(__file__).with_name("vocabularies") / f"{name}_base.tiktoken.gz"
+        try:
+            data = zlib.decompress(path.read_bytes(), wbits=31)
+        except (OSError, zlib.error):
+            data = b""
+        if hashlib.sha256(data).hexdigest() != _SHA256[name]:
+            raise AuditError("this vocabulary is damaged or missing; reinstall ctx-audit", str(path))
+        self._name = name
+        self._base64_tokens = data.split()[::2]  # in order of rank
+        self._characters = 0
+        self._piece_tokens: dict[str, int] = {}
+
+    def __call__(self, text: str) -> int:
+        text = without_surrogates(text)
+        self._characters += len(text)
+        if self._characters <= _FEW_CHARACTERS:
+            pieces = self._split(text)
+            if max(map(len, pieces), default=0) <= _SHORT_PIECE:
+                return sum([self._piece_tokens.get(piece) or self._merge(piece) for piece in pieces])
+        return sum(len(self._encode(chunk)) for chunk in chunks(text))
+
+    def _merge(self, piece: str) -> int:
+        data = piece.encode()
+        parts = [data] if self._rank(data) != _NO_RANK else [data[at : at + 1] for at in range(len(data))]
+        ranks = [self._rank(left + right) for left, right in pairwise(parts)]
+        while ranks and (best := min(ranks)) != _NO_RANK:
+            at = ranks.index(best)
+            parts[at] += parts.pop(at + 1)
+            del ranks[at]
+            for pair in range(max(at - 1, 0), min(at + 1, len(ranks))):
+                ranks[pair] = self._rank(parts[pair] + parts[pair + 1])
+        self._piece_tokens[piece] = len(parts)
+        return len(parts)
+
+    def _rank(self, token: bytes) -> int:
+        return self._ranks.get(b2a_base64(token, newline=False), _NO_RANK)
+
+    @cached_property
+    def _ranks(self) -> dict[bytes, int]:
+        return dict(zip(self._base64_tokens, count()))
+
+    @cached_property
+    def _split(self) -> Callable[[str], list[str]]:
+        import regex
+
+        split: Callable[[str], list[str]] = regex.compile(_PATTERNS[self._name]).findall
+        return split
+
+    @cached_property
+    def _encode(self) -> Callable[[str], list[int]]:
+        import tiktoken
+
+        ranks = dict(zip(map(a2b_base64, self._base64_tokens), count()))
+        encoding = tiktoken.Encoding(
+            self._name, pat_str=_PATTERNS[self._name], mergeable_ranks=ranks, special_tokens={}
+        )
+        return encoding.encode_ordinary

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ctx_audit.model import Content, Media, Opaque, Origin, Text, Thinking, ToolCall, ToolResult, to_json
-from ctx_audit.readers.dialects.media import media
+from ctx_audit.model.content import Document
+from ctx_audit.readers.dialects.media import MEDIA_PARTS, media
 from ctx_audit.readers.dialects.parsed import PartParser
 from ctx_audit.readers.shapes import as_dict, as_str, as_text, first_key
 
@@ -16,8 +17,20 @@ def _media(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
     source = as_dict(part.get("source"))
     data = as_str(source.get(first_key(source, "data", "url", "file_id")))
     if source.get("type") == "text":
-        return Text(data), origin.below("/source/data")
+        return _document(part, data), origin.below("/source/data")
+    if source.get("type") == "content":
+        parts = result_parts(source.get("content"), origin)
+        return _document(part, ToolResult(parts).text), origin.below("/source/content")
     return media(part["type"], data, as_str(source.get("media_type"))), origin
+
+
+def _search_result(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
+    return _document(part, ToolResult(result_parts(part.get("content"), origin)).text), origin.below("/content")
+
+
+def _document(part: dict[str, Any], text: str) -> Document:
+    context = as_str(part.get("context") or part.get("source"))
+    return Document(text, as_str(part.get("title")), context, bool(as_dict(part.get("citations")).get("enabled")))
 
 
 def _thinking(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
@@ -44,7 +57,8 @@ def result_parts(content: Any, origin: Origin) -> tuple[Text | Media | Opaque, .
 
 
 def _result_part(part: dict[str, Any], origin: Origin) -> Text | Media | Opaque:
-    content = Text(as_text(part["text"])) if "text" in part else _media(part, origin)[0] if "source" in part else None
+    parser = _text if "text" in part else PARTS.get(part["type"]) or MEDIA_PARTS.get(part["type"])
+    content = parser(part, origin)[0] if parser and parser is not _tool_result else None
     return content if isinstance(content, Text | Media) else Opaque(part["type"], to_json(part))
 
 
@@ -52,6 +66,7 @@ PARTS: dict[str, PartParser] = {
     "text": _text,
     "image": _media,
     "document": _media,
+    "search_result": _search_result,
     "thinking": _thinking,
     "redacted_thinking": _thinking,
     "tool_use": _tool_use,

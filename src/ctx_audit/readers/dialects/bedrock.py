@@ -3,18 +3,26 @@
 from typing import Any
 
 from ctx_audit.model import Content, Media, Origin, Text, Thinking, ToolCall, ToolResult
-from ctx_audit.readers.dialects.media import media
+from ctx_audit.model.content import Document
+from ctx_audit.readers.dialects.media import media, text_file
 from ctx_audit.readers.dialects.parsed import PartParser
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text, first_key
 
-_MEDIA_KINDS = ("image", "document", "video")
+_MEDIA_KINDS = ("image", "document", "video", "audio")
+_TEXT_FORMATS = ("txt", "md", "csv", "html")
 
 
-def _media_in(part: dict[str, Any]) -> Media:
+def _media_in(part: dict[str, Any]) -> Media | Document:
     kind = first_key(part, *_MEDIA_KINDS)
     file = as_dict(part.get(kind))
     source = as_dict(file.get("source"))
     data = as_str(source.get("bytes") or as_dict(source.get("s3Location")).get("uri"))
+    if as_str(file.get("format")) in _TEXT_FORMATS and (
+        document := text_file(as_str(source.get("bytes")), as_str(file.get("name")))
+    ):
+        return document
+    if as_str(source.get("text")):
+        return Document(source["text"], as_str(file.get("name")))
     return media(kind, data, as_str(file.get("format")))
 
 
@@ -34,8 +42,10 @@ def _tool_result(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]
 
 
 def _reasoning(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
-    reasoning = as_dict(as_dict(part["reasoningContent"]).get("reasoningText"))
-    return Thinking(as_str(reasoning.get("text")), as_str(reasoning.get("signature"))), origin
+    content = as_dict(part["reasoningContent"])
+    reasoning = as_dict(content.get("reasoningText"))
+    signature = as_str(reasoning.get("signature") or content.get("redactedContent"))
+    return Thinking(as_str(reasoning.get("text")), signature), origin
 
 
 PARTS: dict[str, PartParser] = {

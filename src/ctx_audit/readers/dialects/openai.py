@@ -4,7 +4,7 @@ from typing import Any
 
 from ctx_audit.model import Content, Origin, Role, Text, Thinking, ToolCall, ToolResult
 from ctx_audit.readers.dialects.anthropic import result_parts
-from ctx_audit.readers.dialects.media import media
+from ctx_audit.readers.dialects.media import MEDIA_PARTS
 from ctx_audit.readers.dialects.parsed import PartParser
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text, first_key
 
@@ -14,21 +14,11 @@ def _text(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
     return Text(as_text(part.get(key))), origin.child(key)
 
 
-def _image(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
-    image = as_dict(part.get("image_url")) or part
-    source = as_str(image.get(first_key(image, "url", "image_url", "file_id")))
-    return media("image", source, detail=as_str(image.get("detail"))), origin
-
-
-def _file(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
-    file = as_dict(part.get("file")) or part
-    return media("document", as_str(file.get(first_key(file, "file_data", "file_url", "file_id")))), origin
-
-
 def tool_call(call: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
     body = as_dict(call.get("function") or call.get("custom")) or call
     arguments = as_text(body.get(first_key(body, "arguments", "input")))
-    return ToolCall(as_str(body.get("name")), arguments, as_str(call.get("call_id") or call.get("id"))), origin
+    call_id = as_str(call.get("call_id") or call.get("id"))
+    return ToolCall(as_str(body.get("name")), arguments, call_id, as_str(call.get("namespace"))), origin
 
 
 def tool_result(item: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
@@ -46,10 +36,7 @@ PARTS: dict[str, PartParser] = {
     "input_text": _text,
     "output_text": _text,
     "refusal": _text,
-    "image_url": _image,
-    "input_image": _image,
-    "file": _file,
-    "input_file": _file,
+    **MEDIA_PARTS,
 }
 
 # Responses items that stand in the place of a message.

@@ -1,5 +1,6 @@
 """Tool definitions and output schemas, in any dialect."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ _OUTPUT_FORMATS = (
     ("text", "format"),
     ("output_config", "format"),
     ("output_format",),
+    ("outputConfig", "textFormat", "structure", "jsonSchema"),
     ("generationConfig",),
     ("generation_config",),
 )
@@ -42,8 +44,9 @@ def parse_tools(tools: Any, origin: Origin) -> Parsed:
     marks: list[Mark] = []
     for index, entry in enumerate(as_list(tools) if isinstance(tools, list) else [tools] if tools else []):
         entry_origin = origin.child(index) if isinstance(tools, list) else origin
+        namespace = as_str(entry.get("name")) if _is_namespace(as_dict(entry)) else ""
         for definition, place in _definitions(as_dict(entry), entry_origin):
-            blocks.append(Block(_tool(definition), Role.SYSTEM, place))
+            blocks.append(Block(_tool(definition, namespace), Role.SYSTEM, place))
         marks += marks_on(as_dict(entry), entry_origin, len(blocks))
     return Parsed(tuple(blocks), tuple(marks))
 
@@ -54,11 +57,19 @@ def parse_output_schema(body: dict[str, Any], origin: Origin) -> Block | None:
         for key in keys:
             holder = as_dict(holder.get(key))
         key = first_key(holder, *_OUTPUT_SCHEMA_KEYS)
-        if isinstance(holder.get(key), dict):
+        if value := _decoded_schema(holder.get(key)):
             name, description = as_str(holder.get("name")), as_str(holder.get("description"))
-            schema = OutputSchema(to_json(holder[key]), name, description, bool(holder.get("strict")))
+            schema = OutputSchema(to_json(value), name, description, bool(holder.get("strict")))
             return Block(schema, Role.SYSTEM, origin.child(*keys, key))
     return None
+
+
+def _decoded_schema(schema: Any) -> dict[str, Any]:
+    """Bedrock takes an output schema as a string of JSON."""
+    try:
+        return as_dict(json.loads(schema) if isinstance(schema, str) else schema)
+    except (ValueError, RecursionError):
+        return {}
 
 
 def _definitions(entry: dict[str, Any], origin: Origin) -> Iterator[tuple[dict[str, Any], Origin]]:
@@ -66,13 +77,21 @@ def _definitions(entry: dict[str, Any], origin: Origin) -> Iterator[tuple[dict[s
     if isinstance(entry.get(declarations), list):
         for index, declaration in enumerate(entry[declarations]):
             yield as_dict(declaration), origin.child(declarations, index)
+        # Gemini's own tools may share the entry.
+        yield from (({key: value}, origin.child(key)) for key, value in entry.items() if isinstance(value, dict))
+    elif _is_namespace(entry):
+        yield from ((as_dict(tool), origin.child("tools", index)) for index, tool in enumerate(entry["tools"]))
     elif isinstance(entry.get(wrapper), dict):
         yield entry[wrapper], origin.child(wrapper)
-    elif entry and "cachePoint" not in entry:
+    elif any(value is not None for value in entry.values()) and "cachePoint" not in entry:
         yield entry, origin
 
 
-def _tool(definition: dict[str, Any]) -> Tool:
+def _is_namespace(entry: dict[str, Any]) -> bool:
+    return entry.get("type") == "namespace" and isinstance(entry.get("tools"), list)
+
+
+def _tool(definition: dict[str, Any], namespace: str) -> Tool:
     key = first_key(definition, *_SCHEMA_KEYS)
     schema, pointer = definition.get(key), f"/{key}"
     if key == "inputSchema" and as_dict(schema).keys() == {"json"}:
@@ -89,4 +108,5 @@ def _tool(definition: dict[str, Any]) -> Tool:
         deferred=bool(definition.get("defer_loading")),
         builtin=builtin,
         extra_json=to_json(extra),
+        namespace=namespace,
     )

@@ -1,0 +1,106 @@
+"""Running totals for one provider's framing, so that a long log costs only what each call adds."""
+
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Thinking, Tool, ToolResult
+from ctx_audit.model.content import Document
+from ctx_audit.providers.framing.base import Framing
+
+
+class _Tally(NamedTuple):
+    """A history up to some link."""
+
+    tokens: int = 0
+    thinking: int = 0  # the part of `tokens` that is reasoning
+    earlier_thinking: int = 0  # the part of `thinking` from before the current turn
+    loaded: frozenset[str] = frozenset()  # deferred tools that are loaded by now
+    cited: bool = False
+
+
+class Ledger:
+    def __init__(self, framing: Framing) -> None:
+        self._framing = framing
+        self._contents: dict[Content, int] = {}
+        self._links: dict[History, _Tally] = {}
+        self._tool_lists: dict[int, tuple[tuple[Block, ...], list[int]]] = {}
+
+    def content(self, content: Content) -> int:
+        tokens = self._contents.get(content)
+        if tokens is None:
+            tokens = self._contents[content] = self._framing.content(content)
+        return tokens
+
+    def blocks(self, call: Call) -> list[int]:
+        """What each block costs in this call: a loaded tool in full, reasoning that the provider drops nothing."""
+        blocks, loaded = call.blocks, self._tally(call.history).loaded
+        sizes = [self.content(block.content) for block in blocks]
+        for at, block in enumerate(call.tools if loaded else ()):
+            sizes[at] += self._loading(block, loaded)
+        if not self._framing.model.keeps_thinking:
+            turn = next((at for at in reversed(range(len(blocks))) if _starts_turn(blocks[at])), 0)
+            for at in range(turn):
+                if isinstance(blocks[at].content, Thinking):
+                    sizes[at] = 0
+        return sizes
+
+    def through(self, call: Call, position: int | None) -> int:
+        """Tokens of the first `position` blocks with their framing; of the whole request for None."""
+        whole = self._tally(call.history)
+        frame = self._framing.frame(call, whole.cited)
+        instructions = (call.output_schema, *call.system) if call.output_schema else call.system
+        head = len(call.tools) + len(instructions)
+        end = head + len(call.history) + 1 if position is None else position
+        tokens = frame.ahead_of_tools + self._tools(call.tools)[min(end, len(call.tools))]
+        if end > len(call.tools):
+            tokens += frame.ahead_of_system
+            tokens += sum([self.content(block.content) for block in instructions[: end - len(call.tools)]])
+        if end > head:
+            tally = self._tally(call.history.first(end - head))
+            dropped = 0 if self._framing.model.keeps_thinking else min(tally.thinking, whole.earlier_thinking)
+            tokens += frame.ahead_of_history + tally.tokens - dropped
+            tokens += sum([self._loading(block, tally.loaded) for block in call.tools]) if tally.loaded else 0
+        return tokens + (frame.closing if position is None else 0)
+
+    def _tools(self, tools: tuple[Block, ...]) -> list[int]:
+        # The entry keeps the tuple alive, so that its id stays its own.
+        if id(tools) not in self._tool_lists:
+            self._tool_lists[id(tools)] = tools, [0, *accumulate(self.content(block.content) for block in tools)]
+        return self._tool_lists[id(tools)][1]
+
+    def _loading(self, block: Block, loaded: frozenset[str]) -> int:
+        tool = block.content
+        is_loaded = isinstance(tool, Tool) and tool.deferred and tool.name in loaded
+        return (
+            self.content(replace(tool, deferred=False)) - self.content(tool)
+            if is_loaded and isinstance(tool, Tool)
+            else 0
+        )
+
+    def _tally(self, link: History) -> _Tally:
+        pending: list[tuple[History, Block, History]] = []
+        while link not in self._links and link.parent is not None and link.block is not None:
+            pending.append((link, link.block, link.parent))
+            link = link.parent
+        tally = self._links.get(link) or _Tally()
+        tokens, thinking, earlier_thinking, loaded, cited = tally
+        for link, block, parent in reversed(pending):
+            content = block.content
+            size = self.content(content)
+            tokens += size + self._framing.ahead_of(block, parent)
+            if isinstance(content, Thinking):
+                thinking += size
+            elif thinking and _starts_turn(block):
+                earlier_thinking = thinking
+            for part in content.parts if isinstance(content, ToolResult) else (content,):
+                if isinstance(part, Opaque):
+                    loaded = loaded.union(self._framing.loaded_tools(part))
+                elif isinstance(part, Document):
+                    cited = cited or part.cited
+            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, loaded, cited)
+        return tally
+
+
+def _starts_turn(block: Block) -> bool:
+    return block.role is Role.USER and block.opens_message and not isinstance(block.content, ToolResult)

@@ -1,0 +1,141 @@
+"""Claude, on Anthropic's API and on the clouds that host it."""
+
+import json
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ctx_audit.model import Block, Call, History, Media, Opaque, OutputSchema, Role, Text, Tool, ToolCall, ToolResult
+from ctx_audit.model.content import Document
+from ctx_audit.providers.framing.base import Frame, Framing, call_behind, decoded
+from ctx_audit.providers.framing.images import claude_image
+from ctx_audit.providers.settings import claude_setting, dig, members, string, tool_choice
+
+
+class _Costs(NamedTuple):
+    """Fixed costs, which follow the tokenizer."""
+
+    start: int
+    turn: int
+    argument: int
+    result: int
+    output_schema: int
+    citations: int
+
+
+_COSTS = {
+    "claude-3": _Costs(start=1, turn=3, argument=6, result=21, output_schema=81, citations=507),
+    "claude-4.7": _Costs(start=1, turn=5, argument=6, result=20, output_schema=119, citations=751),
+    "claude-4.8": _Costs(start=2, turn=2, argument=6, result=2, output_schema=120, citations=751),
+}
+_DOCUMENT = 38
+_CITED_SENTENCE = 5
+_SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
+_IMAGE = 3
+_IMAGE_IN_RESULT = 10
+_MISSING_FIRST_TURN = 12
+_TEXT_AFTER_RESULTS = 6
+_THINKING_BUDGET = 29
+_TASK_BUDGET = 35
+_DEFERRED_TOOLS = 93
+_PARALLEL_RESULT = 17
+_PARALLEL_RESULTS = 23
+
+
+class ClaudeFraming(Framing):
+    @cached_property
+    def _costs(self) -> _Costs:
+        return _COSTS.get(self.model.tokenizer, _COSTS["claude-4.8"])
+
+    def tool(self, tool: Tool) -> int:
+        fields = {"description": tool.description} if tool.description else {}
+        definition = json.dumps(
+            fields | {"name": tool.name, "parameters": tool.schema}, sort_keys=True, ensure_ascii=False
+        )
+        return self.count(f"<function>{definition}</function>\n") + 1
+
+    def output_schema(self, schema: OutputSchema) -> int:
+        return self.count(json.dumps(schema.schema, indent=2, ensure_ascii=False))
+
+    def document(self, document: Document) -> int:
+        tokens = _DOCUMENT + sum(map(self.count, (document.text, document.title, document.context)))
+        return tokens + document.cited * _CITED_SENTENCE * len(_SENTENCE_END.findall(document.text))
+
+    def tool_call(self, call: ToolCall) -> int:
+        arguments = members(decoded(call.arguments)) or ({"": call.arguments} if call.arguments.strip("{} ") else {})
+        lines = [f'<parameter name="{name}">{_argument(value)}</parameter>\n' for name, value in arguments.items()]
+        tokens = self.count(f'<invoke name="{call.name}">\n{"".join(lines)}</invoke>')
+        return tokens + self._costs.argument * len(lines)
+
+    def tool_result(self, result: ToolResult) -> int:
+        return super().tool_result(result) + _IMAGE_IN_RESULT * sum(isinstance(part, Media) for part in result.parts)
+
+    def image(self, image: Media) -> int:
+        return (tokens := claude_image(self.model, image)) and tokens + _IMAGE
+
+    def loaded_tools(self, content: Opaque) -> list[str]:
+        if content.kind == "tool_addition":
+            return [string(dig(decoded(content.json), "tool", "name"))]
+        return re.findall(r'"tool_name":"([^"]*)"', content.json) if "tool_reference" in content.json else []
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        system = int(bool(call.system) and self.model.version >= (4, 6))
+        if call.output_schema:
+            system += self._costs.output_schema
+        system += cited * self._costs.citations
+        if dig(call.settings, "output_config", "task_budget"):
+            system += _TASK_BUDGET
+        last = call.history.block
+        # A prefilled reply is already open.
+        closing = self._costs.turn if last and last.role is not Role.ASSISTANT else 0
+        start = self._costs.start if last else 0
+        return Frame(start + self._tool_preamble(call), system, self._thinking_prompt(call), closing)
+
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        previous = earlier.block
+        if previous is None:
+            tokens = self._costs.turn + _MISSING_FIRST_TURN * (block.role is Role.ASSISTANT)
+        elif _speaker(block) is not _speaker(previous):
+            tokens = self._costs.turn
+        elif isinstance(previous.content, ToolResult):
+            tokens = 0 if isinstance(block.content, ToolResult) else _TEXT_AFTER_RESULTS
+        elif isinstance(previous.content, Text) and isinstance(block.content, Text) and not block.opens_message:
+            tokens = self.seam(previous.content.text, "", block.content.text)
+        else:
+            tokens = int(
+                block.opens_message or (isinstance(previous.content, Text) and isinstance(block.content, ToolCall))
+            )
+        return tokens + (self._result_frame(block.content, earlier) if isinstance(block.content, ToolResult) else 0)
+
+    def _result_frame(self, result: ToolResult, earlier: History) -> int:
+        """A lone result is bare; each of several is named."""
+        call, siblings = call_behind(result, earlier)
+        if siblings < 2:
+            return self._costs.result + self.count("<function_results></function_results>")
+        is_first = not (earlier.block and isinstance(earlier.block.content, ToolResult))
+        label = self.count(f"<name>{call.name if call else ''}</name>\n<output></output>")
+        return label + _PARALLEL_RESULT + _PARALLEL_RESULTS * is_first
+
+    def _tool_preamble(self, call: Call) -> int:
+        if not call.tools:
+            return 0
+        choice = tool_choice(call.settings)
+        tokens = self.model.tool_preamble[choice.forced] + (self.count(choice.name) + 2 if choice.name else 0)
+        deferred = self.model.version >= (4, 8) and any(
+            isinstance(b.content, Tool) and b.content.deferred for b in call.tools
+        )
+        return tokens + _DEFERRED_TOOLS * deferred
+
+    def _thinking_prompt(self, call: Call) -> int:
+        mode = dig(claude_setting(call.settings, "thinking"), "type")
+        if mode == "adaptive" and self.model.lineage[1:] == ((4, 6), "opus"):
+            return 0 if tool_choice(call.settings).forced else 17
+        return _THINKING_BUDGET if mode == "enabled" else 0
+
+
+def _argument(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _speaker(block: Block) -> Role:
+    return Role.USER if block.role is Role.TOOL else block.role

@@ -1,0 +1,124 @@
+"""Gemini. Its own API bills what the model reads; Vertex, and models before 2.5, bill only the names and values."""
+
+import json
+from typing import Any
+
+from ctx_audit.model import Block, Call, History, Media, OutputSchema, Tool, ToolCall, ToolResult, to_json
+from ctx_audit.providers.framing.base import Frame, Framing, decoded
+from ctx_audit.providers.framing.images import gemini_image, tiled_gemini_image
+from ctx_audit.providers.framing.python_stub import stub
+from ctx_audit.providers.schemas import subschemas
+from ctx_audit.providers.settings import dig, elements, members, string
+
+_QUOTE = "<unused0>"  # stands for the one-token delimiter around a string
+_CONTROL_TOKENS = 2  # around a declaration, a call or a result
+
+
+class GeminiFraming(Framing):
+    """Gemini 3 and later."""
+
+    def tool(self, tool: Tool) -> int:
+        fields = {
+            "description": tool.description,
+            "parameters": _declared(tool.schema_json),
+            "response": _declared(to_json(dig(decoded(tool.extra_json), "response"))),
+        }
+        return self._statement(f"declaration:{tool.name}", {key: value for key, value in fields.items() if value})
+
+    def output_schema(self, schema: OutputSchema) -> int:
+        return 0
+
+    def tool_call(self, call: ToolCall) -> int:
+        return self._statement(f"call:{call.name}", decoded(call.arguments or "{}"))
+
+    def tool_result(self, result: ToolResult) -> int:
+        return self._statement(f"response:{result.name}", decoded(result.text)) + self.attachments(result)
+
+    def image(self, image: Media) -> int:
+        return gemini_image(self.model, image)
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        return Frame(ahead_of_system=int(bool(call.system)))
+
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        return int(block.opens_message)
+
+    def _statement(self, head: str, value: Any) -> int:
+        return _CONTROL_TOKENS + self.count(head + _notation(value))
+
+
+class PythonGeminiFraming(GeminiFraming):
+    """Gemini 2.5, which reads and calls its tools as Python."""
+
+    def tool(self, tool: Tool) -> int:
+        return self.count(stub(tool))
+
+    def tool_call(self, call: ToolCall) -> int:
+        arguments = members(decoded(call.arguments))
+        listed = ", ".join([f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items()])
+        return self.count(f"print(default_api.{call.name}({listed}))") + 1
+
+    def tool_result(self, result: ToolResult) -> int:
+        response = json.dumps({f"{result.name}_response": decoded(result.text)}, ensure_ascii=False)
+        return self.count(response) + self.attachments(result)
+
+
+class VertexFraming(GeminiFraming):
+    def tool(self, tool: Tool) -> int:
+        tokens = self.count(tool.name) + self.count(tool.description)
+        if tool.schema_pointer == "/parametersJsonSchema":  # not billed
+            return tokens
+        return tokens + self._schema(tool.schema) + self._schema(dig(decoded(tool.extra_json), "response"))
+
+    def output_schema(self, schema: OutputSchema) -> int:
+        return 0
+
+    def tool_call(self, call: ToolCall) -> int:
+        return self.count(call.name) + self._leaves(decoded(call.arguments))
+
+    def tool_result(self, result: ToolResult) -> int:
+        return self.count(result.name) + self._leaves(decoded(result.text)) + self.attachments(result)
+
+    def image(self, image: Media) -> int:
+        return tiled_gemini_image(image) if self.model.version < (3,) else gemini_image(self.model, image)
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        return Frame()
+
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        return 0
+
+    def _schema(self, root: Any) -> int:
+        tokens = 0
+        for _, schema in subschemas(root):
+            words = [schema.get("description"), schema.get("format"), *members(schema.get("properties"))]
+            words += elements(schema.get("enum")) + elements(schema.get("required"))
+            tokens += ("type" in schema) + sum([self.count(string(word)) for word in words])
+        return tokens
+
+    def _leaves(self, value: Any) -> int:
+        if isinstance(value, dict):
+            return sum([self.count(key) + self._leaves(member) for key, member in value.items()])
+        if isinstance(value, list):
+            return sum(map(self._leaves, value))
+        return self.count(value) if isinstance(value, str) else 1
+
+
+def _declared(schema_json: str) -> Any:
+    root = json.loads(schema_json)
+    for _, schema in list(subschemas(root)):
+        for key in [
+            key for key, value in schema.items() if value in ({}, []) or key in ("additionalProperties", "$schema")
+        ]:
+            del schema[key]
+        if isinstance(schema.get("type"), str):
+            schema["type"] = schema["type"].upper()
+    return root
+
+
+def _notation(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{{','.join([f'{key}:{_notation(member)}' for key, member in sorted(value.items())])}}}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_notation, value))}]"
+    return f"{_QUOTE}{value}{_QUOTE}" if isinstance(value, str) else to_json(value)

@@ -1,0 +1,196 @@
+"""OpenAI's Chat Completions and Responses APIs. Models of other makers are estimated by the same rules."""
+
+import json
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from ctx_audit.model import (
+    Block,
+    Call,
+    History,
+    Media,
+    Opaque,
+    OutputSchema,
+    Role,
+    Text,
+    Thinking,
+    Tool,
+    ToolCall,
+    ToolResult,
+    to_json,
+)
+from ctx_audit.providers.framing.base import Frame, Framing, call_behind, decoded
+from ctx_audit.providers.framing.images import openai_image
+from ctx_audit.providers.framing.typescript import comment, declaration
+from ctx_audit.providers.schemas import subschemas
+from ctx_audit.providers.settings import dig, elements, members, string, tool_choice
+
+_MESSAGE = 4
+_CHANNEL = 2  # a reasoning model's reply names its channel
+_FORCED_TOOL = 7
+_ADDED_TOOLS = 97
+_CUSTOM_TOOL = 50
+_PARALLEL_CALLS = 25
+# The decoder enforces these; the model does not read them.
+_UNSHOWN_KEYWORDS = frozenset(
+    [
+        "$schema",
+        "required",
+        "additionalProperties",
+        "default",
+        "format",
+        "pattern",
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minLength",
+        "maxLength",
+        "minItems",
+        "maxItems",
+    ]
+)
+
+
+class _Costs(NamedTuple):
+    tools: int
+    call: int
+    output_schema: int
+
+
+class _OpenAIFraming(Framing):
+    _COSTS: ClassVar[dict[str, _Costs]]
+
+    @cached_property
+    def _generation(self) -> str:
+        if self.model.lineage.family == "o":
+            return "o1" if self.model.version < (3,) or self.model.lineage[1:] == ((3,), "mini") else "o3"
+        return "gpt-5" if self.model.version >= (5,) else "gpt-4"
+
+    @cached_property
+    def _costs(self) -> _Costs:
+        return self._COSTS[self._generation]
+
+    def tool(self, tool: Tool) -> int:
+        grammar = dig(decoded(tool.extra_json), "format")
+        definition = string(dig(grammar, "definition") or dig(grammar, "grammar", "definition"))
+        return self.count(declaration(tool)) + (self.count(definition) + _CUSTOM_TOOL if definition else 0)
+
+    def deferred_tool(self, tool: Tool) -> int:
+        """Only its parameters wait for a search, unless a namespace stands for it."""
+        return 0 if tool.namespace else self.count(declaration(Tool(tool.name, tool.description)))
+
+    def output_schema(self, schema: OutputSchema) -> int:
+        shown = json.loads(schema.schema_json)
+        for _, part in list(subschemas(shown)):
+            for keyword in _UNSHOWN_KEYWORDS & part.keys():
+                del part[keyword]
+        return self.count(
+            f"## {schema.name}\n\n{comment(schema.description)}{json.dumps(shown, separators=(',', ':'))}"
+        )
+
+    def thinking(self, thinking: Thinking) -> int:
+        """A summary is for people; what the model reads is encrypted."""
+        return 0
+
+    def tool_call(self, call: ToolCall) -> int:
+        return self.count(f".{call.name}") + self.count(call.arguments)
+
+    def image(self, image: Media) -> int:
+        return openai_image(self.model, image)
+
+    def opaque(self, block: Opaque) -> int:
+        if block.kind not in ("additional_tools", "tool_search_output"):
+            return 0
+        added = map(members, elements(dig(decoded(block.json), "tools")))
+        tools = [Tool(string(t.get("name")), string(t.get("description")), to_json(t.get("parameters"))) for t in added]
+        return _ADDED_TOOLS - _MESSAGE + sum(map(self.tool, tools))
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        system = sum(
+            self._ahead_of_text(b, previous) for b, previous in zip(call.system, (None, *call.system), strict=False)
+        )
+        reply = 0 if not call.history else 3 if self._generation == "gpt-4" else 2
+        tools = self._costs.tools if call.tools else 0
+        return Frame(tools, system + (self._costs.output_schema if call.output_schema else 0), 0, reply)
+
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        match block.content:
+            case ToolCall():
+                return self._costs.call
+            case ToolResult() as result:
+                call, _ = call_behind(result, earlier)
+                return _MESSAGE + self.count(f".{call.name if call else result.name}")
+            case Thinking():
+                return 0
+        return self._ahead_of_text(block, earlier.block)
+
+    def _ahead_of_text(self, block: Block, previous: Block | None) -> int:
+        if previous and not block.opens_message:
+            joined = isinstance(previous.content, Text) and isinstance(block.content, Text)
+            return self.seam(previous.text, "", block.text) if joined else 0
+        has_channel = (
+            block.role is Role.ASSISTANT and self._generation in ("gpt-5", "o3") and isinstance(block.content, Text)
+        )
+        return _MESSAGE + _CHANNEL * has_channel + (self.count(block.speaker) + 1 if block.speaker else 0)
+
+    def _forced_tool(self, call: Call) -> int:
+        name = tool_choice(call.settings).name
+        return self.count(name) + _FORCED_TOOL if name and self._generation == "gpt-4" else 0
+
+
+class ResponsesFraming(_OpenAIFraming):
+    _COSTS: ClassVar = {
+        "gpt-4": _Costs(tools=10, call=10, output_schema=5),
+        "o1": _Costs(tools=13, call=10, output_schema=4),
+        "o3": _Costs(tools=13, call=13, output_schema=4),
+        "gpt-5": _Costs(tools=16, call=13, output_schema=4),
+    }
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        frame = super().frame(call, cited)
+        forced = self._generation == "gpt-4" and tool_choice(call.settings).forced
+        return frame._replace(closing=frame.closing + (self._forced_tool(call) or 8 * forced))
+
+
+class ChatFraming(_OpenAIFraming):
+    _COSTS: ClassVar = {
+        "gpt-4": _Costs(tools=16, call=9, output_schema=11),
+        "o1": _Costs(tools=17, call=9, output_schema=8),
+        "o3": _Costs(tools=17, call=15, output_schema=8),
+        "gpt-5": _Costs(tools=98, call=15, output_schema=8),
+    }
+
+    def tool_call(self, call: ToolCall) -> int:
+        """Chat parses the arguments and writes them again, without spaces."""
+        arguments = decoded(call.arguments)
+        return self.count(f".{call.name}") + self.count(
+            to_json(arguments) if isinstance(arguments, dict) else call.arguments
+        )
+
+    def frame(self, call: Call, cited: bool) -> Frame:
+        frame = super().frame(call, cited)
+        shared = 0
+        # GPT-4 reads the system prompt, the tools and the schema as one message.
+        if self._generation == "gpt-4":
+            sections = bool(call.tools) + bool(call.output_schema) + bool(call.system)
+            shared = -_MESSAGE * max(sections - 1, 0)
+            if call.system and sections > 1:
+                shared += self.seam(call.system[-1].text, "\n\n")
+        return frame._replace(
+            ahead_of_system=frame.ahead_of_system + shared, closing=frame.closing + self._forced_tool(call)
+        )
+
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        """Parallel calls become one call of a wrapper, and their results one list."""
+        if isinstance(result := block.content, ToolResult):
+            call, siblings = call_behind(result, earlier)
+            if call and siblings > 1:
+                wrapper = self.count(f'{{"recipient_name":"functions.{call.name}","parameters":') - self.count(
+                    f".{call.name}"
+                )
+                escaping = self.count(to_json(result.text)) - self.count(result.text)
+                is_first = not (earlier.block and isinstance(earlier.block.content, ToolResult))
+                return wrapper + escaping - self._costs.call + is_first * (_PARALLEL_CALLS + self._costs.call - 9)
+        return super().ahead_of(block, earlier)

@@ -1,0 +1,89 @@
+"""Counts that outlive a run, so that unchanged text needs no tokenizer.
+
+A file is a run of fixed records: a text's digest, its count and a checksum. It holds no text. A record that fails its
+checksum is ignored and a file is replaced whole, so the folder is safe to delete, to damage and to share.
+"""
+
+import atexit
+import os
+import struct
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from zlib import crc32
+
+from ctx_audit import __version__
+
+DIGEST_SIZE = 12
+_FORMAT_VERSION = 1
+_RECORD = struct.Struct(f"{DIGEST_SIZE}s8s")
+_KEPT_IN_MEMORY = 200_000
+_KEPT_ON_DISK = 30_000
+
+
+def cache_folder() -> Path | None:
+    """Where caches live. An empty CTX_AUDIT_CACHE_DIR turns them off."""
+    if (named := os.environ.get("CTX_AUDIT_CACHE_DIR")) is not None:
+        return Path(named) if named else None
+    base = Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache"))
+    return base / "ctx-audit" if base.is_absolute() else None
+
+
+class CountStore:
+    """One counter's counts by digest. New ones are saved when the process ends."""
+
+    def __init__(self, counter: str) -> None:
+        folder = cache_folder()
+        self._path = folder / f"counts-{_FORMAT_VERSION}-{counter}" if folder else None
+        # Another release may count differently, so its records fail the checksum.
+        self._salt = crc32(f"{__version__} {counter}".encode())
+        self._saved = self._read()
+        self._used: dict[bytes, int] = {}
+        self._changed = False
+        atexit.register(self.save)
+
+    def get(self, digest: bytes) -> int | None:
+        tokens = self._used.get(digest)
+        if tokens is None and (value := self._saved.get(digest)):
+            tokens = int.from_bytes(value[:4])
+            if value != self._value(digest, tokens):
+                return None
+            self._used[digest] = tokens
+        return tokens
+
+    def put(self, digest: bytes, tokens: int) -> None:
+        if len(self._used) >= _KEPT_IN_MEMORY:
+            self._used.clear()
+        self._used[digest] = tokens
+        self._changed = True
+
+    def save(self) -> None:
+        if self._path is None or not self._changed:
+            return
+        self._changed = False
+        records = {digest: self._value(digest, tokens) for digest, tokens in islice(self._used.items(), _KEPT_ON_DISK)}
+        # Read again, for what another run has saved meanwhile.
+        for digest, value in islice(self._read().items(), _KEPT_ON_DISK - len(records)):
+            records.setdefault(digest, value)
+        draft = self._path.with_name(f"{self._path.name}.{os.urandom(6).hex()}")
+        with suppress(OSError):
+            try:
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(b"".join(map(b"".join, records.items())))
+                draft.replace(self._path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _value(self, digest: bytes, tokens: int) -> bytes:
+        count = tokens.to_bytes(4)
+        return count + crc32(digest + count, self._salt).to_bytes(4)
+
+    def _read(self) -> dict[bytes, bytes]:
+        if self._path is None:
+            return {}
+        try:
+            with self._path.open("rb") as file:
+                data = file.read(_KEPT_ON_DISK * _RECORD.size)
+        except OSError:
+            return {}
+        return dict(_RECORD.iter_unpack(data[: len(data) - len(data) % _RECORD.size]))
