@@ -15,7 +15,7 @@ from ctx_audit.model.content import (
     text_of,
     to_json,
 )
-from ctx_audit.model.context import Context, Conversation, Kind
+from ctx_audit.model.context import Context, Conversation, Cut, Kind
 from ctx_audit.model.finding import AuditError, Finding, Fix, Location, Move, Place, Problem, Put, Remove, Severity
 from ctx_audit.model.origin import Origin
 from ctx_audit.model.reading import Reading
@@ -31,6 +31,7 @@ __all__ = [
     "Content",
     "Context",
     "Conversation",
+    "Cut",
     "Finding",
     "Fix",
     "History",

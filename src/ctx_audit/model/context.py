@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 from ctx_audit.model.block import Block
 from ctx_audit.model.call import Call, Usage
 from ctx_audit.model.content import Tool
+from ctx_audit.model.origin import Origin
 
 
 class Kind(StrEnum):
@@ -19,6 +21,16 @@ class Kind(StrEnum):
     SOURCE = "source"
     REQUEST = "request"  # one request body or message list
     LOG = "log"  # logs, transcripts, traces and data sets
+
+
+class Cut(NamedTuple):
+    """Text that a harness drops without a word."""
+
+    origin: Origin
+    text: str
+    reason: str  # the limit, in words
+    remedy: str
+    certain: bool = True
 
 
 @dataclass(eq=False)
@@ -47,6 +59,7 @@ class Context:
     conversations: list[Conversation]
     log: Sequence[Call] = ()  # every call of the file in order, where agents share it and so share a cache
     notices: list[str] = field(default_factory=list)  # what the reader assumed or passed over
+    cuts: tuple[Cut, ...] = ()
 
     @cached_property
     def calls(self) -> list[Call]:
