@@ -1,0 +1,83 @@
+import re
+from collections.abc import Iterator
+
+from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.removal import without_tool
+from ctx_audit.lint.text.sentences import Sentence
+from ctx_audit.lint.text.stances import Stance, bans_itself, is_outright
+from ctx_audit.lint.text.toolset import name_terms, only_reads
+from ctx_audit.plugin import Context, Facts, Finding, Location, rule
+
+_BANNED_ACTION = re.compile(r"\b(?:never|(?:do|must|may|can) not|not (?:allowed|permitted) to) ((?:[a-z]+ ?){2,4})")
+
+
+@rule("clash/forbidden-tool", specificity=2)
+def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
+    """The model is told never to use a tool that it is offered.
+
+    The definition is paid for on every call, and only a sentence stands between the model and the call. A tool
+    that is not offered cannot be misused.
+
+    The ban must be outright: in the prompt, in a list of banned tools, or in the tool's own description. A ban with
+    a condition, a scope or an exception is guidance, and a ban on a tool that is not offered is harmless.
+
+    Bad, with `issue_refund` among the tools:
+
+        Never call `issue_refund`. Finance handles refunds by hand.
+
+    Good:
+
+        Do not call `issue_refund` until the customer confirms the amount.
+
+    The unsafe fix drops the tool and the sentences about it.
+    """
+    for brief in facts.shared(briefs_of):
+        if brief.call.settings.get("tool_choice") in ("none", {"type": "none"}):
+            continue
+        for name, ban in _bans(brief):
+            block = brief.toolset.blocks[name]
+            # A ban that is sent on some paths only switches the tool off there and keeps the prefix stable.
+            if ban.on_some_paths or not on_one_path(ban, block):
+                continue
+            orders = [at for at in brief.prompt.by_tool.get(name, []) if brief.prompt.stance(at) is Stance.REQUIRE]
+            tokens = facts.tokens(block)
+            yield Finding(
+                message=f"{name} is offered, but {'its description' if ban.tool else 'the prompt'} forbids it",
+                help="keep either the ban or the order to call it" if orders else f"stop offering {name}, and drop the ban",
+                locations=[
+                    Location(ban.whole, "forbidden here"),
+                    Location(block.origin, "offered here"),
+                    *[Location(order.origin, "and asked for here") for order in orders[:1]],
+                ],
+                tokens=tokens,
+                stake=f"{tokens:,} tokens a call for a tool that the model may still use",
+                key=name,
+                cause=f"tool:{name}",
+                fix=None if orders else without_tool(context, brief, name),
+            )
+
+
+def _bans(brief: Brief) -> Iterator[tuple[str, Sentence]]:
+    if not brief.toolset.tools:
+        return
+    for name, mentions in brief.prompt.by_tool.items():
+        yield from [(name, at.sentence) for at in mentions if brief.prompt.stance(at) is Stance.FORBID][:1]
+    for sentence in brief.descriptions.sentences:
+        if sentence.tool and bans_itself(sentence):
+            yield sentence.tool.name, sentence
+    yield from _banned_actions(brief)
+
+
+def _banned_actions(brief: Brief) -> Iterator[tuple[str, Sentence]]:
+    """`Never issue refunds` forbids `issue_refund` without naming it."""
+    unnamed = (tool for name, tool in brief.toolset.tools.items() if name not in brief.prompt.by_tool)
+    actions = {name_terms(tool.name): tool.name for tool in unnamed if not only_reads(tool)}
+    for sentence in brief.prompt.sentences if actions else ():
+        if found := _BANNED_ACTION.search(sentence.plain):
+            words = found[1].split()
+            for count in range(2, len(words) + 1):
+                phrase = " ".join(words[:count])
+                name = actions.get(terms := name_terms(phrase))
+                opening, rest = sentence.plain[: found.start()], sentence.plain[found.start(1) + len(phrase) :]
+                if name and len(terms) > 1 and is_outright(sentence, opening, rest):
+                    yield name, sentence

@@ -1,0 +1,104 @@
+"""What the model is told ahead of the first turn, analysed once for all the rules that read it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ctx_audit.lint.text.mentions import Mention, mentions_in
+from ctx_audit.lint.text.sentences import Sentence, sentences_of
+from ctx_audit.lint.text.stances import Stance, stance_of
+from ctx_audit.lint.text.toolset import Toolset
+from ctx_audit.model import Block, Call, Context, Text
+
+if TYPE_CHECKING:
+    from ctx_audit.lint.facts import Facts
+
+_MOST_BRIEFS = 16
+
+
+class Wording:
+    """The sentences of some blocks, and the names in them."""
+
+    def __init__(self, blocks: Iterable[Block], toolset: Toolset) -> None:
+        self.sentences = [sentence for block in blocks for sentence in sentences_of(block)]
+        self._toolset = toolset
+        self._stances: dict[Mention, Stance] = {}
+
+    @cached_property
+    def by_sentence(self) -> dict[Sentence, list[Mention]]:
+        """Only the sentences that name something."""
+        return {sentence: found for sentence in self.sentences if (found := mentions_in(sentence, self._toolset))}
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return [mention for found in self.by_sentence.values() for mention in found]
+
+    @cached_property
+    def by_tool(self) -> dict[str, list[Mention]]:
+        found: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            if mention.tool:
+                found.setdefault(mention.tool.name, []).append(mention)
+        return found
+
+    def tools_in(self, sentence: Sentence | None) -> set[str]:
+        return {found.tool.name for found in self.by_sentence.get(sentence, ()) if found.tool} if sentence else set()
+
+    def stance(self, mention: Mention) -> Stance:
+        if mention not in self._stances:
+            self._stances[mention] = stance_of(mention, named_next=bool(self.tools_in(mention.sentence.following)))
+        return self._stances[mention]
+
+
+class Brief:
+    """One call's system prompt, tools and output schema."""
+
+    def __init__(self, call: Call, same_tools: "Brief | None" = None) -> None:
+        self.call = call
+        self.toolset: Toolset = same_tools.toolset if same_tools else Toolset(call.tools)
+        self.blocks = [block for block in call.system if isinstance(block.content, Text)]
+        self._same_tools = same_tools
+
+    @cached_property
+    def prompt(self) -> Wording:
+        return Wording(self.blocks, self.toolset)
+
+    @cached_property
+    def descriptions(self) -> Wording:
+        return self._same_tools.descriptions if self._same_tools else Wording(self.call.tools, self.toolset)
+
+    @property
+    def wordings(self) -> list[Wording]:
+        """The prompt, and the tools' descriptions unless an earlier brief has them."""
+        return [self.prompt] if self._same_tools else [self.prompt, self.descriptions]
+
+    @property
+    def repeats_tools(self) -> bool:
+        return self._same_tools is not None
+
+
+def briefs_of(context: Context, facts: "Facts") -> list[Brief]:
+    """Each distinct brief of a context. Prompts that differ only in digits, as with a clock, are one."""
+    by_identity = {(id(call.tools), id(call.system), id(call.output_schema)): call for call in context.calls[::-1]}
+    distinct: dict[object, Call] = {}
+    for call in _spread(list(by_identity.values())[::-1], 50 * _MOST_BRIEFS):
+        texts = tuple(block.text.encode(errors="replace").translate(None, b"0123456789") for block in call.system)
+        schema = call.output_schema.content if call.output_schema else None
+        distinct.setdefault((tuple(block.content for block in call.tools), schema, texts), call)
+    briefs: list[Brief] = []
+    first_with: dict[object, Brief] = {}
+    for call in _spread(list(distinct.values()), _MOST_BRIEFS):
+        tools = tuple(block.content for block in call.tools)
+        briefs.append(Brief(call, first_with.get(tools)))
+        first_with.setdefault(tools, briefs[-1])
+    return briefs
+
+
+def on_one_path(*sides: Sentence | Block) -> bool:
+    """Whether the sides are surely sent together on some path: two branches may exclude each other."""
+    return sum(side.on_some_paths if isinstance(side, Sentence) else side.conditional for side in sides) < 2
+
+
+def _spread(calls: Sequence[Call], most: int) -> Sequence[Call]:
+    """At most so many, evenly spaced, with the first and the last."""
+    return calls if len(calls) <= most else [calls[step * (len(calls) - 1) // (most - 1)] for step in range(most)]

@@ -1,0 +1,97 @@
+"""The names in a sentence: tools in any spelling, and whatever else is written like an identifier."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.toolset import Toolset
+from ctx_audit.lint.text.words import plain
+from ctx_audit.model import Origin, Tool
+
+# In the text around a mention, these stand for other mentions.
+TOOL, NAME = "\u2460", "\u2461"
+
+_TOKEN = re.compile(r"(?<![\w$/\\@.-])[A-Za-z]\w*(?:[-.:/]\w+)*")
+_IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
+_CALLED = re.compile(r"\b(?:call|calling|invoke|invoking|use|using|run|tool|function) $", re.I)
+_TITLED = re.compile(r" (?:tool|function)s?\b")
+_ENDS_PHRASE = re.compile(r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b")
+_SPELLED_OUT = re.compile(r"\bthe ((?:[a-z]+ ){1,3}[a-z]+) (?:tool|function)\b", re.I)
+_QUOTES = {"`": "`(", '"': '"', "'": "'", "*": "*", "\u201c": "\u201d", "[": "]"}
+
+
+@dataclass(eq=False)
+class Mention:
+    sentence: Sentence
+    name: str
+    start: int  # within the sentence
+    tool: Tool | None  # the offered tool that it names
+    quoted: bool
+    before: str = ""  # the plain text of the sentence on either side
+    after: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.name)
+
+    @property
+    def origin(self) -> Origin:
+        return self.sentence.origin(self.sentence.start + self.start, self.sentence.start + self.end)
+
+    @cached_property
+    def in_longer_code(self) -> bool:
+        """Whether it is one word of a command or an expression in backticks."""
+        text = self.sentence.text
+        return text.count("`", 0, self.start) % 2 == 1 and not (self.quoted and text[self.start - 1] == "`")
+
+
+def mentions_in(sentence: Sentence, toolset: Toolset) -> list[Mention]:
+    text = sentence.text
+    mentions = sorted([*_named(sentence, toolset), *_spelled_out(sentence, toolset)], key=lambda found: found.start)
+    if not mentions:
+        return []
+    edges = zip([0, *(found.end for found in mentions)], [*(found.start for found in mentions), None], strict=True)
+    gaps = plain("\0".join(text[start:end].replace("\0", " ") for start, end in edges)).split("\0")
+    signs = [TOOL if found.tool else NAME for found in mentions]
+    outline = "".join(gap + sign for gap, sign in zip(gaps, [*signs, ""], strict=True))
+    position = 0
+    for mention, gap in zip(mentions, gaps, strict=False):
+        position += len(gap) + 1
+        mention.before, mention.after = outline[: position - 1], outline[position:]
+    return mentions
+
+
+def _named(sentence: Sentence, toolset: Toolset) -> Iterator[Mention]:
+    text = sentence.text
+    for token in _TOKEN.finditer(text):
+        name, start, end = token[0], token.start(), token.end()
+        quoted = start > 0 and end < len(text) and text[end] in _QUOTES.get(text[start - 1], "")
+        marked = quoted or bool(_IDENTIFIER.search(name))
+        tool = toolset.find(name) if marked or "-" in name else toolset.tools.get(name) or _titled(token, toolset)
+        if tool and (marked or "-" in name or _used_as_name(sentence, start, end)):
+            yield Mention(sentence, name, start, tool, quoted)
+        elif marked or ("-" in name and _TITLED.match(text, end)):
+            yield Mention(sentence, name, start, None, quoted)
+
+
+def _titled(token: re.Match[str], toolset: Toolset) -> Tool | None:
+    return toolset.find(token[0]) if _TITLED.match(token.string, token.end()) else None
+
+
+def _used_as_name(sentence: Sentence, start: int, end: int) -> bool:
+    """For a tool whose name is an ordinary word, such as `search`."""
+    text = sentence.text
+    if _TITLED.match(text, end) or text.startswith("(", end):
+        return True
+    if start == 0 and sentence.form is not Form.PROSE:
+        return end == len(text) or text.startswith((":", " -", " \u2014"), end)
+    return bool(_CALLED.search(text, max(0, start - 10), start) and _ENDS_PHRASE.match(text, end))
+
+
+def _spelled_out(sentence: Sentence, toolset: Toolset) -> Iterator[Mention]:
+    for found in _SPELLED_OUT.finditer(sentence.text):
+        tool = toolset.find(found[1].replace(" ", ""))
+        if tool and not _IDENTIFIER.search(found[1]) and found[1].split()[-1] not in toolset.tools:
+            yield Mention(sentence, found[1], found.start(1), tool, quoted=False)

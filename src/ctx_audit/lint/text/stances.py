@@ -1,0 +1,155 @@
+"""What a sentence tells the model to do about a tool that it names."""
+
+import re
+from enum import Enum, auto
+
+from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
+from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.sentences import Form, Sentence
+
+
+class Stance(Enum):
+    REQUIRE = auto()  # call it, always or in some case
+    FORBID = auto()  # never call it
+    LIMIT = auto()  # do not call it in some case, or prefer something else
+    NONE = auto()
+
+
+_ANY = f"[{TOOL}{NAME}]"
+_KIND = r"(?:mcp )?(?:tool|function|action|endpoint|command|api)s?"
+_CALL = (
+    r"(?:call(?:ing)?|us(?:e|ing)|invok(?:e|ing)|run(?:ning)?|re-?(?:call|run|fetch)|trigger(?:ing)?|execut(?:e|ing)"
+    r"|touch(?:ing)?|(?:mak(?:e|ing) )?(?:any |a )?(?:calls? to|use of)|reach(?:ing)? for|rely(?:ing)? on|resort to"
+    r"|quer(?:y|ying)|access(?:ing)?|fire|hit|select|go near)"
+)
+_CALLED = r"(?:called|used|invoked|run|triggered|executed|touched)"
+_EMPHASIS = (
+    r"(?:ever|at all|at any (?:time|point|stage)|(?:under|in) any circumstances?|for any (?:reason|purpose)|whatsoever"
+    r"|for anything|on any account|in any (?:case|situation|event|conversation))"
+)
+_NEVER = (
+    r"(?:never|(?:do|must|should|shall|may|can|will|are|is) not|dont|no longer|avoid|refrain from|stop|not to"
+    r"|(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
+    r"|(?:forbidden|prohibited|banned|barred) (?:to|from)|(?:no|not have) (?:permission|authority) to"
+    r"|(?:under no circumstances?|on no account|at no (?:time|point)|in no (?:case|event)),?"
+    r"(?: (?:should|may|must|can|shall|are|do|will) (?:you|the \w+)(?: to)?)?)"
+)
+_OTHERS = rf"(?:either |both )?(?:(?:the )?{_ANY}(?:\(\))?(?: {_KIND})?(?:,? (?:or|and|nor) |, | ?/ ?))*"
+_OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:? (?:named |called )?)?$"
+_BAN_VERB = rf"{_NEVER}(?:,? {_EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
+_BAN_BEFORE = re.compile(
+    rf"\b(?:{_BAN_VERB}:?|avoid|ignore|disregard|never|no|no (?:calls? to|use of)|hands off"
+    rf"|(?:stay|keep|steer) (?:away from|clear of)) {_OBJECT}"
+)
+_BANNED = (
+    r"(?:off[- ]limits|forbidden|prohibited|banned|disallowed|disabled|deprecated|retired|blocked|out of bounds"
+    r"|decommissioned|discontinued|withdrawn|(?:switched|turned) off|unavailable|not for you(?: to \w+)?"
+    r"|(?:not|never|no longer) (?:allowed|permitted|available|supported|in use|authori[sz]ed))"
+)
+_SUBJECT_REST = rf"(?:\(\))?(?: {_KIND})?(?:(?:,? (?:or|and|nor) |, )(?:the )?{_ANY})*(?: {_KIND})?"
+_PASSIVE_BAN = (
+    rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {_EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
+    rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{_BANNED})"
+)
+_BAN_AFTER = re.compile(
+    rf"{_SUBJECT_REST}(?: {_PASSIVE_BAN}| ?(?::|\u2014|-+>?|\||=|\() ?"
+    rf"(?:{_BANNED}|{_NEVER} {_CALL}(?: (?:it|this(?: {_KIND})?))?|never|{_PASSIVE_BAN}))"
+)
+_BAN_BY_PRONOUN = re.compile(
+    rf"\b(?:{_BAN_VERB} (?:it|them|either|(?:this|that|these|those)(?: {_KIND}| one)?)\b|{_NEVER} {_CALL}(?=[.!]?$)"
+    rf"|(?:it|they|(?:this|that) {_KIND}|and|but|so) {_PASSIVE_BAN})"
+)
+_BAN_TITLE = re.compile(
+    rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{_BANNED}(?: {_KIND})?"
+    rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{_BANNED}|to avoid)|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
+    rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|^never)"
+    rf"(?:,? {_EMPHASIS})?\W*$"
+)
+_INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
+# What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
+_OUTRIGHT = re.compile(
+    rf"{_SUBJECT_REST}(?:,? (?:{_EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
+    r"|altogether|completely|by (?:you|the \w+)|(?:to|for) you|until further notice|going forward|either"
+    r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role|assistant|agent)))*"
+    r"(?:\W*$|[.!;:|)]| ?[(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter|regardless"
+    r"|whatever|however|which|so\b|and (?:must|should|will|is|may|never|do not))|, (?:it|they|that|this|use|call|we|and)\b)"
+)
+_TAKEN_BACK = re.compile(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
+_NEGATIVE_BEFORE = re.compile(
+    r"\b(?:never|not|no|dont|avoid\w*|without|instead of|rather than|skip|refrain|stop|unnecessary|over|formerly"
+    rf"|previously|replaces?|replaced|used to|old|was)\b(?:(?!\b(?:but|then|instead|first|always)\b)[^,;:\u2014]){{0,70}}{_OBJECT}"
+)
+_NEGATIVE_AFTER = re.compile(
+    rf"{_SUBJECT_REST},? (?:(?:is|are|would be) (?:not|never|no|unnecessary|redundant|gone)|(?:must|should|need|does|may)"
+    r" (?:not|never)|no longer|(?:was|were|has been|have been) (?:re|deleted|dropped)\w*)"
+)
+_PREREQUISITE = re.compile(rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}")
+_CALL_BEFORE = re.compile(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
+_CALL_AFTER = re.compile(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
+_CLAUSE = re.compile(r".*(?:[;\u2014]| - )")
+_LABEL_ONLY = re.compile(r"[\W\d]*(?:the )?" + _OTHERS + "$")
+_HARMLESS_LABEL = re.compile(
+    r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict|update)\b"
+)
+_REACH = 160
+
+
+def stance_of(mention: Mention, named_next: bool) -> Stance:
+    """`named_next` says that the next sentence names a tool of its own, so that its `it` is not this one."""
+    sentence, before, after = mention.sentence, mention.before[-_REACH:], mention.after
+    if ban := _ban(mention, before, named_next):
+        opening, rest = ban
+        return Stance.FORBID if is_outright(sentence, opening, rest) else Stance.LIMIT
+    if _PREREQUISITE.search(before):
+        return Stance.REQUIRE
+    if _NEGATIVE_BEFORE.search(before) or _NEGATIVE_AFTER.match(after):
+        return Stance.LIMIT
+    return Stance.REQUIRE if _CALL_BEFORE.search(before) or _CALL_AFTER.match(after) else Stance.NONE
+
+
+def bans_itself(sentence: Sentence) -> bool:
+    """Whether a sentence of a tool's description says that the tool must never be called."""
+    found = _BAN_BY_PRONOUN.search(sentence.plain)
+    if not found or not re.search(rf"\bthis {_KIND}|^\W*(?:deprecated\W*)?{_NEVER} {_CALL}\W*$", sentence.plain):
+        return False
+    rest = sentence.plain[found.end() :]
+    return not rest.endswith(":") and is_outright(sentence, sentence.plain[: found.start()], rest)
+
+
+def is_outright(sentence: Sentence, opening: str, rest: str) -> bool:
+    """Whether a ban, with these words before and after it, holds always."""
+    clause = _CLAUSE.sub("", opening)
+    if opens_case(opening) or opens_case(clause) or CONDITION.search(clause) or re.search(r"\b(?:if|when)\b", opening):
+        return False
+    if _CASE_LABEL.match(opening) and not _HARMLESS_LABEL.match(opening):
+        return False
+    return bool(_OUTRIGHT.match(rest)) and not (_TAKEN_BACK.search(rest) or case_of(sentence) or sentence.illustrates)
+
+
+_CASE_LABEL = re.compile(rf"(?:status|state)\b[^:]*:|[^:]*(?:{NAME}|\b(?:users?|customers?|guests?|mode|step \d))\W*: ")
+
+
+def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | None:
+    """The words before and after a ban on the mentioned tool, if there is one."""
+    sentence, after = mention.sentence, mention.after
+    if found := _BAN_BEFORE.search(before):
+        return before[: found.start()], after
+    if (found := _BAN_AFTER.match(after)) and not _CALL_BEFORE.search(before.replace("calling", "").replace("using", "")):
+        return before, after[found.end() :]
+    if (found := _BAN_BY_PRONOUN.search(after)) and TOOL not in after[: found.start()]:
+        return before + after[: found.start()], after[found.end() :]
+    if (inline := _INLINE_LIST.match(before)) and _BAN_TITLE.search(inline[1]):
+        return inline[1], after
+    if _LABEL_ONLY.match(before) and _under_ban_title(sentence):
+        return "", after
+    following = None if named_next or TOOL in after or _CALL_BEFORE.search(before) else sentence.following
+    if following and (found := _BAN_BY_PRONOUN.search(following.plain)):
+        return f"{before}; {following.plain[: found.start()]}", following.plain[found.end() :]
+    return None
+
+
+def _under_ban_title(sentence: Sentence) -> bool:
+    if sentence.previous and sentence.form is Form.ITEM:
+        return False
+    lead = sentence.lead.lead if sentence.lead and sentence.lead.form is Form.ROW else sentence.lead
+    return any(_BAN_TITLE.search(title) for title in ([lead.plain] if lead else sentence.titles[:2]))
