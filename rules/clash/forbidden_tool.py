@@ -43,7 +43,9 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
             tokens = facts.tokens(block)
             yield Finding(
                 message=f"{name} is offered, but {'its description' if ban.tool else 'the prompt'} forbids it",
-                help="keep either the ban or the order to call it" if orders else f"stop offering {name}, and drop the ban",
+                help="keep either the ban or the order to call it"
+                if orders
+                else f"stop offering {name}, and drop the ban",
                 locations=[
                     Location(ban.whole, "forbidden here"),
                     Location(block.origin, "offered here"),

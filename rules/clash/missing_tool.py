@@ -43,7 +43,8 @@ def missing_tool(context: Context, facts: Facts) -> Iterator[Finding]:
             near = None if owner and near == owner.name and not mention.tool else near
             source = f"the description of {owner.name}" if owner else "the prompt"
             yield Finding(
-                message=f"{source} points to {name}, which is not offered" + (f"; did you mean {near}?" if near else ""),
+                message=f"{source} points to {name}, which is not offered"
+                + (f"; did you mean {near}?" if near else ""),
                 help=f"write {near}, or offer {name}" if near else f"offer {name}, or drop the instruction",
                 locations=[
                     Location(mention.origin, "no tool has this name"),

@@ -47,7 +47,9 @@ def _may_apply(finding: Finding, result: Repair, unsafe: bool) -> bool:
 
 
 def _reads_directly(context: ContextReport, path: str) -> bool:
-    return path == context.paths[0] or (context.format == "prompt" and path == context.paths[-1] and bool(context.tools))
+    return path == context.paths[0] or (
+        context.format == "prompt" and path == context.paths[-1] and bool(context.tools)
+    )
 
 
 def _apply(findings: Sequence[Finding], result: Repair) -> bool:

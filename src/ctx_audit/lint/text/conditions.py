@@ -11,10 +11,12 @@ CONDITION = re.compile(
 _OPENS_CASE = re.compile(
     r"\W*(?:if|when|whenever|unless|until|while|once|during|otherwise|in case|before|after|where|should (?:the|a|they)"
     r"|for (?!example|instance|\w+ reasons|safety|security|clarity|now|all|every|any reason)|on (?!no account|every)"
-    r"|in (?:that|this|these|those|such) (?:case|situation|mode)|outside|(?:in|at) (?:the )?[\w-]+ (?:mode|phase|stage))\b"
+    r"|in (?:that|this|these|those|such) (?:case|situation|mode)|outside|(?:in|at) (?:the )?[\w-]+ (?:mode|phase"
+    r"|stage))\b"
 )
 _CASE_TITLE = re.compile(
-    r"^(?:if|when(?! to\b| (?:you )?(?:answer|repl|respond|writ))|while|during|before|after|until|unless|for|on|outside)\b"
+    r"^(?:if|when(?! to\b| (?:you )?(?:answer|repl|respond|writ))|while|during|before|after|until|unless|for|on"
+    r"|outside)\b"
     r"|\b(?:mode|phase|stage|step|scenario|case|tier|only|unverified|unauthenticated|guests?|anonymous)\b"
 )
 _GENERAL_LEAD = re.compile(r"\b(?:when|before|while) (?:you )?(?:answer|repl|respond|writ)\w*\W*$")

@@ -17,7 +17,9 @@ _TOKEN = re.compile(r"(?<![\w$/\\@.-])[A-Za-z]\w*(?:[-.:/]\w+)*")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
 _CALLED = re.compile(r"\b(?:call|calling|invoke|invoking|use|using|run|tool|function) $", re.I)
 _TITLED = re.compile(r" (?:tool|function)s?\b")
-_ENDS_PHRASE = re.compile(r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b")
+_ENDS_PHRASE = re.compile(
+    r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b"
+)
 _SPELLED_OUT = re.compile(r"\bthe ((?:[a-z]+ ){1,3}[a-z]+) (?:tool|function)\b", re.I)
 _QUOTES = {"`": "`(", '"': '"', "'": "'", "*": "*", "\u201c": "\u201d", "[": "]"}
 

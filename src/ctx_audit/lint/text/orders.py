@@ -22,36 +22,47 @@ _LISTED = rf"(?:[{TOOL}{NAME}](?:,? (?:and then|or|and|then) |, ))*"
 _TOOL_BEFORE = re.compile(r"\b(?:the|your) tool (?:named |called )?$|\btool(?: call)?: $|\btool (?:named|called) $")
 _TOOL_AFTER = re.compile(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|categor|famil|group|prefix))")
 _CALL_BEFORE = re.compile(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
-_CALL_AFTER = re.compile(r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)")
+_CALL_AFTER = re.compile(
+    r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)"
+)
 _SUBJECT = re.compile(
     r" (?:returns|gives|tells|lists|shows|takes|fetches|finds|looks|checks|creates|sends|has that|will|can|lets|handles"
     r"|does|books|is (?:for|the tool|how)|to (?!true|false)[a-z]+|for|first|before|when)\b"
 )
 _STEP = re.compile(rf"(?:->|\u2192|=>|\bthen|\baction:|\bfollowed by|{TOOL},? (?:and|or)|{TOOL},) ?$")
 _THING = (
-    r"(?:field|status|state|flag|column|table|param(?:eter)?|arg(?:ument)?|key|value|propert(?:y|ie)|attribute|tag|label"
+    r"(?:field|status|state|flag|column|table|param(?:eter)?|arg(?:ument)?|key|value|propert(?:y|ie)|attribute|tag"
+    r"|label"
     r"|file|folder|director(?:y|ie)|variable|setting|option|mode|code|error|event|type|template|section|header|script"
     r"|command|queue|channel|button|page|form|endpoint|method|class|module|package|librar(?:y|ie)|skill|agent|subagent"
-    r"|format|categor(?:y|ie)|role|permission|scope|branch|job|hook|webhook|helper|block|object|link|reason|prefix|macro"
+    r"|format|categor(?:y|ie)|role|permission|scope|branch|job|hook|webhook|helper|block|object|link|reason|prefix"
+    r"|macro"
     r"|view|plan|tier|id|timestamp|date|action|intent|cli|utility|api|screen|menu|tab|workflow|pipeline|service)s?"
 )
 _THING_BEFORE = re.compile(
     rf"\b(?:{_THING}:?(?: is| of)?|set|sets|pass|passing|marked|labell?ed|tagged|named|as|shows?|says?|is|are|returns?"
     rf"|contains?|includes?|has|like|e\.g\.,?) {_LISTED}$|[=<{{] ?$"
 )
-_THING_AFTER = re.compile(rf"(?:(?:,? (?:or|and) |, ){NAME})* {_THING}\b| ?[=>}}]| (?:means|is (?:true|false|set)|set to|as)\b")
+_THING_AFTER = re.compile(
+    rf"(?:(?:,? (?:or|and) |, ){NAME})* {_THING}\b| ?[=>}}]| (?:means|is (?:true|false|set)|set to|as)\b"
+)
 _OPTIONAL = re.compile(
-    r"\b(?:if|when|where|whenever)\b[^.;]{0,50}\b(?:available|offered|provided|enabled|present|exists?|have access|installed"
+    r"\b(?:if|when|where|whenever)\b[^.;]{0,50}\b(?:available|offered|provided|enabled|present|exists?|have access"
+    r"|installed"
     r"|connected|configured)\b|\bif you have (?:an?|the) |\bmay (?:not )?(?:have|be available)|\bsuch as\b"
 )
 _SOMEONE_ELSE = re.compile(
-    r"\b(?:(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|team|frontend|platform|it)"
-    r" (?:will|can|may|should|must|then)|(?:users?|customers?|them|developers?) (?:how )?to) (?:\w+ )?(?:call|use|run|invoke) (?:the )?$"
+    r"\b(?:(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|team|frontend|platform"
+    r"|it)"
+    r" (?:will|can|may|should|must|then)|(?:users?|customers?|them|developers?) (?:how )?to) (?:\w+ )?(?:call|use"
+    r"|run|invoke) (?:the )?$"
 )
 _TOOL_TITLE = re.compile(r"\b(?:tools?|functions)\b")
 _ITEM_START = re.compile(r"\W*(?:tool name=)?$")
 _ABOUT_CODE = terms_of("python javascript typescript sql snippet sdk library codebase script shell terminal repository")
-_RUNS_CODE = re.compile(r"bash|shell|terminal|exec|python|code|command|interpreter|sql|editor|patch|(?:write|edit)file|repl$")
+_RUNS_CODE = re.compile(
+    r"bash|shell|terminal|exec|python|code|command|interpreter|sql|editor|patch|(?:write|edit)file|repl$"
+)
 _NOT_A_NAME = re.compile(r"[./:]|^[A-Z\d_]+$|^(?:tool|function)_|_$")
 
 
@@ -109,7 +120,9 @@ def _evidence(
     called = bool(_CALL_BEFORE.search(before) or _CALL_AFTER.match(after))
     if called and not compound:
         called = sentence.text[mention.start - 1] == "`"
-    titled = any(_TOOL_TITLE.search(title) for title in [*sentence.titles[:1], sentence.lead.plain if sentence.lead else ""])
+    titled = any(
+        _TOOL_TITLE.search(title) for title in [*sentence.titles[:1], sentence.lead.plain if sentence.lead else ""]
+    )
     used = wording.stance(mention) is Stance.REQUIRE
     hinted = used or after.startswith("(") or bool(_SUBJECT.match(after) or _STEP.search(before))
     near = compound and (hinted or listed) and not acts and _is_variant(mention.name, brief)
@@ -138,7 +151,9 @@ def _opens_item(mention: Mention) -> bool:
     sentence = mention.sentence
     if sentence.form is Form.ROW:
         return mention.before.endswith("| ") and mention.after.lstrip().startswith("|")
-    return bool(_ITEM_START.match(mention.before)) and (sentence.form is not Form.PROSE or not mention.after[1:2].isalpha())
+    return bool(_ITEM_START.match(mention.before)) and (
+        sentence.form is not Form.PROSE or not mention.after[1:2].isalpha()
+    )
 
 
 def _list_of(sentence: Sentence) -> object:

@@ -19,7 +19,8 @@ _IN_PROMPT = re.compile(
     r"|\b(?:listed|included|given|provided|shown|printed) here\b|\bat the (?:top|end|bottom)\b|\bin front of you\b"
 )
 _ALREADY = re.compile(
-    r"\balready (?:have(?! (?:called|\w+ed)\b)|has|holds?|contains?|know|got|there|here|in|includes?|lists?|shows?|gives?"
+    r"\balready (?:have(?! (?:called|\w+ed)\b)|has|holds?|contains?|know|got|there|here|in|includes?|lists?|shows?"
+    r"|gives?"
     r"|(?:been )?(?:provided|included|loaded|listed|given|available|present|shown|supplied|injected))\b"
     r"|\bhave (?:\w+ ){1,3}already\b"
 )
@@ -27,9 +28,12 @@ _FROM_EARLIER_TURN = re.compile(
     r"\b(?:earlier|previous(?:ly)?|twice|more than once|(?:in|during) (?:this|the) (?:conversation|chat|session)"
     r"|(?:if|when|once|unless) (?:you|the \w+|they) (?:have |has )?already|results?|returned)\b"
 )
-_SPARING = re.compile(r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b")
+_SPARING = re.compile(
+    r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b"
+)
 _GOES_BEYOND = re.compile(
-    r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here)|beyond|older|more detail|the rest"
+    r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here)|beyond|older|more detail"
+    r"|the rest"
     r"|full|exceptions?|closures?|live|real[- ]time|today|latest|up[- ]to[- ]date|out of date|outdated|stale|changes?"
     r"|vary|varies|typical(?:ly)?|usual(?:ly)?|approximate|rough|indicative|exact|excerpt|most popular|examples?)\b"
 )
@@ -118,10 +122,12 @@ def _admitted(
     if not in_prompt and (not already or _FROM_EARLIER_TURN.search(text)):
         return None
     holding = named or (best if fit >= 1 else None)
-    same_subject = fit >= 1 or bool(subject_of(tool) & (named.terms if named else terms_of(mention.before + mention.after)))
+    same_subject = fit >= 1 or bool(
+        subject_of(tool) & (named.terms if named else terms_of(mention.before + mention.after))
+    )
     if already and discouraged:
         return Redundancy(tool, holding, sentence, sure=True)
-    if not discouraged and (_GOES_BEYOND.search(sentence.plain) and not already or not (holding or already)):
+    if not discouraged and ((_GOES_BEYOND.search(sentence.plain) and not already) or not (holding or already)):
         return None
     if re.search(r"\b(?:until|before|without (?!calling|using))\b", sentence.plain) and not already:
         return None

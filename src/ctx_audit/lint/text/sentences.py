@@ -19,7 +19,9 @@ _OWN_LINE = re.compile(r"[<{}\[\]]|\S+(?: \S+)?(?::| [-\u2013\u2014=]+>?) |\S+\(
 _BREAK = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][\"')*\u201d]{0,3}(?=\s+\S)|\u3002")
 _SPACE = re.compile(r"\s*")
 _EXAMPLE = re.compile(r"\b(?:examples?|samples?|few shots?|demonstrations?|transcripts?|dialogues?|e g$)\b")
-_SPEAKER = re.compile(r"\W{0,2}(?:user|human|customer|assistant|agent|ai|q|a|bad|good|wrong|input|output)\W{0,2}:", re.I)
+_SPEAKER = re.compile(
+    r"\W{0,2}(?:user|human|customer|assistant|agent|ai|q|a|bad|good|wrong|input|output)\W{0,2}:", re.I
+)
 _WRAPPED_LENGTH = 40
 _LONGEST = 1200  # beyond this it is data, and is read no further
 
@@ -191,5 +193,3 @@ def _wraps(text: str, above: _Unit, unit: _Unit) -> bool:
     if text[above.end - 1] in ".!?:>":
         return above.form is Form.ITEM and unit.indent > above.indent and text[above.end - 1] != ":"
     return above.end - above.start >= _WRAPPED_LENGTH and not text[unit.start].isupper()
-
-

@@ -61,7 +61,8 @@ _BAN_BY_PRONOUN = re.compile(
 )
 _BAN_TITLE = re.compile(
     rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{_BANNED}(?: {_KIND})?"
-    rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{_BANNED}|to avoid)|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
+    rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{_BANNED}|to avoid)"
+    rf"|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
     rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|^never)"
     rf"(?:,? {_EMPHASIS})?\W*$"
 )
@@ -70,26 +71,34 @@ _INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
 _OUTRIGHT = re.compile(
     rf"{_SUBJECT_REST}(?:,? (?:{_EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
     r"|altogether|completely|by (?:you|the \w+)|(?:to|for) you|until further notice|going forward|either"
-    r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role|assistant|agent)))*"
-    r"(?:\W*$|[.!;:|)]| ?[(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter|regardless"
-    r"|whatever|however|which|so\b|and (?:must|should|will|is|may|never|do not))|, (?:it|they|that|this|use|call|we|and)\b)"
+    r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role"
+    r"|assistant|agent)))*"
+    r"(?:\W*$|[.!;:|)]| ?[(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter"
+    r"|regardless"
+    r"|whatever|however|which|so\b|and (?:must|should|will|is|may|never|do not))|, (?:it|they|that|this|use|call|we"
+    r"|and)\b)"
 )
 _TAKEN_BACK = re.compile(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
 _NEGATIVE_BEFORE = re.compile(
     r"\b(?:never|not|no|dont|avoid\w*|without|instead of|rather than|skip|refrain|stop|unnecessary|over|formerly"
-    rf"|previously|replaces?|replaced|used to|old|was)\b(?:(?!\b(?:but|then|instead|first|always)\b)[^,;:\u2014]){{0,70}}{_OBJECT}"
+    rf"|previously|replaces?|replaced|used to|old|was)\b(?:(?!\b(?:but|then|instead|first"
+    rf"|always)\b)[^,;:\u2014]){{0,70}}{_OBJECT}"
 )
 _NEGATIVE_AFTER = re.compile(
-    rf"{_SUBJECT_REST},? (?:(?:is|are|would be) (?:not|never|no|unnecessary|redundant|gone)|(?:must|should|need|does|may)"
+    rf"{_SUBJECT_REST},? (?:(?:is|are|would be) (?:not|never|no|unnecessary|redundant|gone)|(?:must|should|need|does"
+    rf"|may)"
     r" (?:not|never)|no longer|(?:was|were|has been|have been) (?:re|deleted|dropped)\w*)"
 )
-_PREREQUISITE = re.compile(rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}")
+_PREREQUISITE = re.compile(
+    rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}"
+)
 _CALL_BEFORE = re.compile(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
 _CALL_AFTER = re.compile(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
 _CLAUSE = re.compile(r".*(?:[;\u2014]| - )")
 _LABEL_ONLY = re.compile(r"[\W\d]*(?:the )?" + _OTHERS + "$")
 _HARMLESS_LABEL = re.compile(
-    r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict|update)\b"
+    r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict"
+    r"|update)\b"
 )
 _REACH = 160
 
@@ -134,7 +143,9 @@ def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | N
     sentence, after = mention.sentence, mention.after
     if found := _BAN_BEFORE.search(before):
         return before[: found.start()], after
-    if (found := _BAN_AFTER.match(after)) and not _CALL_BEFORE.search(before.replace("calling", "").replace("using", "")):
+    if (found := _BAN_AFTER.match(after)) and not _CALL_BEFORE.search(
+        before.replace("calling", "").replace("using", "")
+    ):
         return before, after[found.end() :]
     if (found := _BAN_BY_PRONOUN.search(after)) and TOOL not in after[: found.start()]:
         return before + after[: found.start()], after[found.end() :]
