@@ -1,0 +1,44 @@
+"""The YAML at the top of a prompt or instruction file."""
+
+import re
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ctx_audit.model import AuditError, Origin
+from ctx_audit.readers.documents import load_yaml
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.shapes import as_dict
+
+_OPENING = re.compile(r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+(?:---|\{|[\"']?[\w$.-]+[\"']?[ \t]*:))")
+_COMMENTS = re.compile(r"(?:[ \t]*+(?:#.*)?\n)*+")
+_CLOSING = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
+_KEY = re.compile(r"^([\w$.-]+):[ \t]*", re.MULTILINE)
+
+
+class FrontMatter(NamedTuple):
+    fields: dict[str, Any]
+    origins: dict[str, Origin]  # of each field's value
+    malformed: list[str]  # fields that are not YAML; they hold their text
+    end: int  # where the body starts
+
+
+def front_matter_of(file: InputFile, after_comments: bool = False) -> FrontMatter:
+    """The tools that read these files put up with invalid YAML (`globs: **/*`), so one bad field spoils no other."""
+    text = file.text
+    comments = _COMMENTS.match(text) if after_comments else None
+    opening = _OPENING.match(text, comments.end() if comments else 0)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return FrontMatter({}, {}, [], 0)
+    keys = list(_KEY.finditer(text, opening.end(), closing.start()))
+    front = FrontMatter({}, {key[1]: Origin(file.path, offset=key.end()) for key in keys}, [], closing.end())
+    try:
+        front.fields.update(as_dict(load_yaml(text[opening.end() : closing.start()], file.path)))
+    except AuditError:
+        for key, following in pairwise([*keys, closing]):
+            try:
+                front.fields.update(as_dict(load_yaml(text[key.start() : following.start()], file.path)))
+            except AuditError:
+                front.fields[key[1]] = text[key.end() : following.start()].strip()
+                front.malformed.append(key[1])
+    return front

@@ -1,0 +1,40 @@
+"""The settings in a project that change what a harness loads."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ctx_audit.model import AuditError, Problem
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
+from ctx_audit.readers.toml_files import toml_of
+
+
+class Options(NamedTuple):
+    claude_excludes: tuple[str, ...] = ()
+    codex_bytes: int = 32 << 10
+    gemini_names: tuple[str, ...] = ()
+
+
+def options_in(root: Path, problems: list[Problem]) -> Options:
+    claude, codex, gemini = (
+        _settings(root / name, problems)
+        for name in (".claude/settings.json", ".codex/config.toml", ".gemini/settings.json")
+    )
+    names = as_dict(gemini.get("context")).get("fileName") or gemini.get("contextFileName")
+    return Options(
+        claude_excludes=tuple(map(as_str, as_list(claude.get("claudeMdExcludes")))),
+        codex_bytes=as_count(codex.get("project_doc_max_bytes")) or Options().codex_bytes,
+        gemini_names=tuple(filter(None, map(as_str, as_list(names) or [names]))),
+    )
+
+
+def _settings(path: Path, problems: list[Problem]) -> dict[str, Any]:
+    if not os.path.isfile(path):
+        return {}
+    file = InputFile(str(path))
+    try:
+        return as_dict(toml_of(file) if file.suffix == ".toml" else file.document)
+    except AuditError as error:
+        problems.append(Problem(file.path, error.problem.message, error.problem.line, fatal=False))
+        return {}

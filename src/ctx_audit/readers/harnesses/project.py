@@ -1,0 +1,112 @@
+"""What each harness loads in a project, at the start and on demand."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from ctx_audit.model import AuditError, Context, Problem, Reading
+from ctx_audit.readers.harnesses.conventions import CLAUDE_CODE, CODEX, GEMINI_CLI, HARNESSES, Harness, placement_of
+from ctx_audit.readers.harnesses.instruction_file import InstructionFile
+from ctx_audit.readers.harnesses.loading import Load
+from ctx_audit.readers.harnesses.options import Options, options_in
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.named_files import named_file, project_of
+
+ON_DEMAND = "on-demand"
+
+
+class _Found(NamedTuple):
+    file: InstructionFile
+    folder: Path  # that it gives instructions for, from the root; "." for the whole project
+
+    @property
+    def trigger(self) -> str:
+        return self.file.trigger or (f"work reaches {self.folder.as_posix()}/" if self.folder.parts else "")
+
+
+def read_harnesses(paths: Sequence[str], root: str) -> Reading:
+    """A context for what each harness that starts in `root` loads, then one for each file that loads on demand."""
+    reading = Reading()
+    top = Path(os.path.abspath(root))
+    project = min(project_of(str(top / "_")), top.resolve(), key=lambda folder: len(folder.parts))
+    options = options_in(Path(root), reading.problems)
+    found = list(_found(paths, top, project, reading.problems))
+    on_demand: dict[str, Context] = {}
+    for harness in HARNESSES:
+        files = _files_of(harness, found, options)
+        load = Load(harness, project)
+        at_start = [one.file for one in files if not one.trigger]
+        if harness is CODEX:
+            load.add_within(at_start, options.codex_bytes)
+        else:
+            for file in at_start:
+                load.add(file)
+        later = [one for one in files if one.trigger and one.file.path not in load.blocks]
+        load.add_listing(one.file for one in later if not one.folder.parts)
+        if load.blocks or load.cuts:
+            reading.contexts.append(load.context(harness.name, harness.name))
+        for one in later:
+            if one.file.path not in on_demand:
+                name = Path(os.path.relpath(one.file.path, root)).as_posix()
+                on_demand[one.file.path] = on_demand_context(one.file, one.trigger, name, Load(harness, project))
+        if harness is CODEX:
+            for one, load in _started_deeper(files, project, options):
+                if context := on_demand.get(one.file.path):
+                    context.cuts += tuple(cut for cut in load.cuts if cut.origin.path == one.file.path)
+    reading.contexts += on_demand.values()
+    return reading
+
+
+def on_demand_context(file: InstructionFile, trigger: str, name: str, load: Load) -> Context:
+    """Its first notice says when it loads."""
+    load.notices.append(f"{file.path} loads when {trigger}")
+    load.add(file, follow_imports=not file.trigger or file.place == ".claude/rules")
+    return load.context(name, ON_DEMAND)
+
+
+def _found(paths: Sequence[str], top: Path, project: Path, problems: list[Problem]) -> Iterator[_Found]:
+    for placement in filter(None, map(placement_of, sorted(paths))):
+        path = named_file(os.path.basename(placement.path), placement.path, project)
+        try:
+            if path is None:
+                raise AuditError("it links to a file that is not in the project", placement.path)
+            file = InstructionFile(InputFile(path), placement.place)
+        except AuditError as error:
+            problems.append(replace(error.problem, fatal=False))
+        else:
+            yield _Found(file, Path() if top.is_relative_to(placement.scope) else placement.scope.relative_to(top))
+
+
+def _files_of(harness: Harness, found: list[_Found], options: Options) -> list[_Found]:
+    """In the order that it reads them; none unless the project is set up for it."""
+    own = harness.own
+    if harness is GEMINI_CLI and options.gemini_names:
+        own = (*options.gemini_names, *own[1:])
+    places = (*own, *harness.shared)
+    files = sorted((one for one in found if one.file.place in places), key=lambda one: places.index(one.file.place))
+    if not any(one.file.place in own for one in files):
+        return []
+    if harness is CLAUDE_CODE:
+        has_own = any("CLAUDE" in one.file.place and not one.folder.parts for one in files)
+        return [
+            one
+            for one in files
+            if not (has_own and one.file.place == "AGENTS.md")
+            and not any(fnmatch(os.path.abspath(one.file.path), pattern) for pattern in options.claude_excludes)
+        ]
+    overridden = {one.folder for one in files if one.file.place == "AGENTS.override.md"}
+    return [one for one in files if one.file.place != "AGENTS.md" or one.folder not in overridden]
+
+
+def _started_deeper(files: list[_Found], project: Path, options: Options) -> Iterator[tuple[_Found, Load]]:
+    """Started in a subfolder, Codex reads one file from each folder on the way there."""
+    by_folder = {one.folder: one for one in files if not one.file.trigger}
+    for folder, one in by_folder.items():
+        if folder.parts:
+            load = Load(CODEX, project)
+            chain = [by_folder[above].file for above in (*reversed(folder.parents), folder) if above in by_folder]
+            load.add_within(chain, options.codex_bytes, started_in=f"{folder.as_posix()}/")
+            yield one, load
