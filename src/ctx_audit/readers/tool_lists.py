@@ -1,42 +1,83 @@
 """Files of tool definitions, in any provider's or MCP's form."""
 
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
-from ctx_audit.model import AuditError, Call, Context, Kind, Origin
+from ctx_audit.model import AuditError, Block, Call, Context, Kind, Origin
 from ctx_audit.readers.dialects.tools import is_tool, parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list
+from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
-_WRAPPERS = ("tools", "result", "toolConfig", "functions", "functionDeclarations", "function_declarations")
-_DEEPEST_WRAPPING = 4
+_LIST_KEYS = {"tools", "functions", "functionDeclarations", "function_declarations"}
+_WRAPPERS = _LIST_KEYS | {"result", "data", "servers", "mcpServers", "toolConfig", "tool_config", "config"}
+_DEEPEST_WRAPPING = 6
 
 
-def _lists_in(value: Any, origin: Origin, name: str = "", depth: int = 0) -> Iterator[tuple[str, list[Any], Origin]]:
+def _is_definition(value: Any, under_list_key: bool) -> bool:
+    """A schema may be missing or empty where the key above says what the list is."""
+    entry = as_dict(value)
+    has_slot = bool(entry.keys() & {"inputSchema", "input_schema", "parameters"})
+    return is_tool(entry) or (
+        under_list_key and has_slot and bool(as_str(entry.get("name")) and "description" in entry)
+    )
+
+
+def _blocks_of(value: Any, origin: Origin, key: str) -> tuple[Block, ...]:
+    if any(_is_definition(entry, key in _LIST_KEYS) for entry in as_list(value)) or (not key and is_tool(value)):
+        return parse_tools(value, origin).blocks
+    entries = as_dict(value)
+    if entries and (not key or key in _LIST_KEYS) and all(map(is_tool, entries.values())):  # a map by name
+        return tuple(block for name, tool in entries.items() for block in parse_tools(tool, origin.child(name)).blocks)
+    return ()
+
+
+def _lists_in(
+    value: Any, origin: Origin, key: str = "", name: str = "", depth: int = 0
+) -> Iterator[tuple[str, tuple[Block, ...], Origin]]:
     """Each list of tools, with the name of its server where a catalogue holds several."""
-    if any(map(is_tool, as_list(value))):
-        yield name, value, origin
-    elif depth <= _DEEPEST_WRAPPING:
+    if blocks := _blocks_of(value, origin, key):
+        yield name, blocks, origin
+    elif depth < _DEEPEST_WRAPPING:
         for index, item in enumerate(as_list(value)):
-            yield from _lists_in(as_dict(item).get("tools"), origin.child(index, "tools"), str(index), depth + 1)
-        for key, item in as_dict(value).items():
-            if key in _WRAPPERS or (depth and "tools" in as_dict(item)):
-                yield from _lists_in(item, origin.child(key), name if key in _WRAPPERS else key, depth + 1)
+            if as_dict(item).keys() & _WRAPPERS:
+                label = as_str(item.get("name") or item.get("server_name")) or str(index)
+                yield from _lists_in(item, origin.child(index), "-", label, depth + 1)
+        for member, item in as_dict(value).items():
+            if member in _WRAPPERS:
+                yield from _lists_in(item, origin.child(member), member, name, depth + 1)
+            elif (isinstance(item, list) and (not key or key in _WRAPPERS)) or as_dict(item).keys() & _WRAPPERS:
+                yield from _lists_in(item, origin.child(member), "-", str(member), depth + 1)
 
 
 def _recognises(file: InputFile) -> bool:
-    return any(_lists_in(file.document, Origin(file.path)))
+    records = file.sample if file.syntax == "jsonl" else [file.document]
+    # In a capture of MCP traffic the list follows the handshake; in any other log it is a detail.
+    candidates = [records[0], *(record for record in records if "jsonrpc" in as_dict(record))]
+    return _is_empty_list(file) or any(any(_lists_in(record, Origin(file.path))) for record in candidates)
+
+
+def _is_empty_list(file: InputFile) -> bool:
+    return file.document == {"tools": []} or (file.document == [] and "tool" in PurePath(file.path).name.lower())
 
 
 def _read(file: InputFile) -> Iterator[Context]:
-    if not _recognises(file):
+    lists = [found for origin, record in file.records() for found in _lists_in(record, origin)]
+    if _is_empty_list(file):
+        lists = [("", (), Origin(file.path, pointer=""))]
+    if not lists:
         raise AuditError("holds no tool definitions", file.path)
-    for record_origin, record in file.records():
-        for name, tools, origin in _lists_in(record, record_origin):
-            call = Call(origin, tools=parse_tools(tools, origin).blocks, all_tools_known=True)
-            yield lone_call(call, file, "tools", Kind.TOOLS, name)
+    if file.syntax == "jsonl" and all(not name for name, _, _ in lists):  # a tool or a page on each line
+        distinct = {block.content: block for _, blocks, _ in reversed(lists) for block in reversed(blocks)}
+        lists = [("", tuple(reversed(distinct.values())), lists[0][2])]
+    seen: Counter[str] = Counter()
+    for name, blocks, origin in lists:
+        seen[name] += 1
+        label = "" if len(lists) == 1 else name if seen[name] == 1 else f"{name}#{seen[name]}"
+        yield lone_call(Call(origin, tools=blocks, all_tools_known=True), file, "tools", Kind.TOOLS, label)
 
 
 READER = Reader("tools", Kind.TOOLS, _recognises, _read)

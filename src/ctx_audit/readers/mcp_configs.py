@@ -1,0 +1,40 @@
+"""MCP client configs. They name servers and hold no tools, so an audit only says what would list them."""
+
+from pathlib import PurePath
+from typing import Any, NoReturn
+
+from ctx_audit.model import AuditError, Kind
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_dict
+from ctx_audit.readers.toml_files import toml_of
+from ctx_audit.wording import listed, plural
+
+URL_KEYS = ("httpUrl", "url", "serverUrl")
+
+
+def servers_in(file: InputFile) -> dict[str, dict[str, Any]]:
+    """Each server's entry, by name."""
+    config = toml_of(file) if file.suffix == ".toml" and "mcp_servers" in file.text else as_dict(file.document)
+    tables = [config.get(key) for key in ("mcpServers", "mcp_servers", "context_servers", "mcp.servers", "mcp")]
+    tables.append(as_dict(config.get("mcp")).get("servers"))
+    if "mcp" in PurePath(file.path).name.lower():  # elsewhere these could be any servers
+        tables += [config.get("servers"), config]
+    return {
+        str(name): entry
+        for table in tables
+        for name, entry in as_dict(table).items()
+        if any(isinstance(as_dict(entry).get(key), str | list) for key in ("command", *URL_KEYS))
+    }
+
+
+def _refuse(file: InputFile) -> NoReturn:
+    servers = servers_in(file)
+    raise AuditError(
+        f"an MCP config holds no tool definitions; `ctx-audit mcp {file.path}` would start or contact "
+        f"its {plural(len(servers), 'server')} ({listed(servers, most=3)}) to list them",
+        file.path,
+    )
+
+
+READER = Reader("mcp-config", Kind.TOOLS, lambda file: bool(servers_in(file)), _refuse)

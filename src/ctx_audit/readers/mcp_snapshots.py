@@ -1,0 +1,41 @@
+"""The snapshots that `ctx-audit mcp --save` writes."""
+
+from collections import Counter
+from dataclasses import replace
+
+from ctx_audit.model import AuditError, Block, Call, Context, Kind, Origin, Role, Text, Tool
+from ctx_audit.readers.dialects.tools import parse_tools
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.lone_call import lone_call
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_dict, as_list, as_str
+
+FORMAT = "mcp-snapshot"
+VERSION = 1
+
+
+def _read(file: InputFile) -> list[Context]:
+    """One context, since a client offers the tools of all its servers together."""
+    snapshot = as_dict(file.document)
+    if snapshot.get("version") != VERSION:
+        message = f"a snapshot of version {snapshot.get('version')!r}; this ctx-audit reads version {VERSION}"
+        raise AuditError(message, file.path)
+    origin = Origin(file.path, pointer="/servers")
+    tools: list[tuple[str, Tool, Block]] = []
+    instructions: list[Block] = []
+    for name, server in as_dict(snapshot.get("servers")).items():
+        for block in parse_tools(as_list(as_dict(server).get("tools")), origin.child(name, "tools")).blocks:
+            tools += [(name, block.content, block)] if isinstance(block.content, Tool) else []
+        if text := as_str(as_dict(server).get("instructions")):
+            instructions.append(Block(Text(text), Role.SYSTEM, origin.child(name, "instructions")))
+    # Clients keep servers apart with a prefix, so one name on two servers is no duplicate.
+    servers_with = Counter(name for _, name in {(server, tool.name) for server, tool, _ in tools})
+    blocks = tuple(
+        replace(block, content=replace(tool, name=f"{server}__{tool.name}")) if servers_with[tool.name] > 1 else block
+        for server, tool, block in tools
+    )
+    call = Call(origin, tools=blocks, system=tuple(instructions), all_tools_known=True)
+    return [lone_call(call, file, FORMAT, Kind.TOOLS)]
+
+
+READER = Reader(FORMAT, Kind.TOOLS, lambda file: as_dict(file.document).get("format") == FORMAT, _read)
