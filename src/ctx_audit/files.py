@@ -7,7 +7,7 @@ from pathlib import Path
 from ctx_audit.model import AuditError
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, make_folder: bool = False) -> None:
     """An existing file keeps its permissions, and a symbolic link stays one."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
@@ -15,6 +15,8 @@ def write_atomically(path: Path, data: bytes) -> None:
         if path.exists() and not path.is_file():  # a device or a pipe, such as /dev/stdout
             path.write_bytes(data)
             return
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(data)
             if target.exists():

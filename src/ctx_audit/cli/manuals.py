@@ -1,5 +1,7 @@
 """What `rules` and `explain` share."""
 
+from pathlib import Path
+
 import typer
 
 from ctx_audit.cli.options import PlainFormat
@@ -11,9 +13,9 @@ from ctx_audit.lint.selection import matching
 from ctx_audit.report.json import as_json, dump
 
 
-def show_rules(selector: str | None, format: PlainFormat) -> None:
+def show_rules(selector: str | None, format: PlainFormat, config: Path | None, plugins: list[str] | None) -> None:
     """The manuals of the selected rules, or a list of all of them."""
-    loaded = load_rules(settings_from().plugin_folders)
+    loaded = load_rules(settings_from(config=config, plugins=plugins).plugin_folders)
     rules = [loaded.rules[name] for name in sorted(matching([selector or "all"], loaded.rules))]
     audit = Audit(errors=list(loaded.problems))
     if format is PlainFormat.JSON:

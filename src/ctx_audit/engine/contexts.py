@@ -48,19 +48,20 @@ def _completed(finding: Finding, facts: Facts) -> Finding:
 
 def _report(facts: Facts, probe: Probe | None) -> ContextReport:
     context = facts.context
-    model = facts.meter_of(facts.largest_call).model
+    meter = facts.meter_of(facts.largest_call)
+    estimated = meter.notice if facts.budget.method == "estimate" else ""
     return ContextReport(
         name=context.name,
         paths=context.paths,
         format=context.format,
         kind=context.kind,
-        model=model,
+        model=meter.model,
         calls=len(context.calls),
         conversations=len(context.conversations),
         tools=tuple(context.tools),
         budget=facts.budget,
         limits=facts.limits,
         billed=context.billed,
-        notices=[*context.notices, *filter(None, [model.notice])],
+        notices=[*context.notices, *filter(None, [meter.model.notice, estimated])],
         detail=probe(context, facts) if probe else None,
     )

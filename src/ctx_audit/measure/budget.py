@@ -82,10 +82,7 @@ def budget_of(call: Call, meter: Meter, section_components: Mapping[str, Compone
         zip(blocks, components_of(blocks), labels, strict=True)
     ):
         item = Item(component, counted.blocks[position], block.origin, (), tool, message, position)
-        if isinstance(block.content, Text) and block.role is not Role.ASSISTANT and not block.component:
-            items += _split(item, block, meter, section_components)
-        else:
-            items.append(item)
+        items += items_of_block(item, block, meter, section_components)
     holes = sum(1 for block in blocks for span in block.spans if span.hole and not span.hole.alternatives)
     return Budget((*items, Item(Component.OVERHEAD, counted.overhead)), meter.method, holes, counted.unknown)
 
@@ -113,7 +110,10 @@ def _labels(blocks: Sequence[Block], head: int) -> Iterator[tuple[str, str]]:
         yield tool, f"{number} {block.role}" if position >= head else ""
 
 
-def _split(item: Item, block: Block, meter: Meter, section_components: Mapping[str, Component]) -> list[Item]:
+def items_of_block(item: Item, block: Block, meter: Meter, section_components: Mapping[str, Component]) -> list[Item]:
+    """Splits the item of a whole block by section and by file."""
+    if not isinstance(block.content, Text) or block.role is Role.ASSISTANT or block.component:
+        return [item]
     text = block.text
     file_changes = [after.start for before, after in pairwise(block.spans) if before.origin.path != after.origin.path]
     file_changes.reverse()

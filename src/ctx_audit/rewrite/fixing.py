@@ -1,7 +1,7 @@
 """Applies the fixes that findings carry, auditing again until nothing is left to fix."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,12 @@ class Repair:
     originals: dict[str, bytes] = field(default_factory=dict)
     drafts: dict[str, bytes] = field(default_factory=dict)  # the new content of each changed file; nothing is written
     applied: list[Finding] = field(default_factory=list)
+
+    def changed_contexts(self) -> Iterator[tuple[ContextReport, ContextReport]]:
+        earlier = {(context.name, context.paths): context for context in self.before.contexts}
+        for after in self.after.contexts:
+            if self.drafts.keys() & set(after.paths) and (before := earlier.get((after.name, after.paths))):
+                yield before, after
 
 
 def repair(audit: Callable[[Mapping[str, bytes]], Audit], unsafe: bool) -> Repair:

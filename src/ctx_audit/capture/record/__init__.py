@@ -1,0 +1,1 @@
+"""Records what a program really sends, by standing in for its provider."""

@@ -1,0 +1,143 @@
+"""Serves the Anthropic and OpenAI APIs on loopback: by itself, or by passing traffic on."""
+
+import json
+from collections.abc import Mapping
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+import httpx2
+
+from ctx_audit.capture.record.recording import Recording
+from ctx_audit.capture.record.replies import is_model_call, reply_to
+from ctx_audit.capture.record.upstreams import upstream_url
+from ctx_audit.measure.meter import Meter
+from ctx_audit.model import Origin
+from ctx_audit.providers.models import resolve_model
+from ctx_audit.readers.dialects.calls import CallParser
+from ctx_audit.readers.shapes import as_dict
+
+_HOP_BY_HOP = {"host", "connection", "keep-alive", "transfer-encoding", "content-length", "te", "upgrade", "expect"}
+_TIMEOUT = httpx2.Timeout(3600, connect=30)
+
+
+class RecordingServer(ThreadingHTTPServer):
+    request_queue_size = 128
+    daemon_threads = False  # closing waits for replies that are still being logged
+
+    def __init__(self, upstreams: Mapping[str, str]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.upstreams = upstreams
+        self.recording = Recording()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.client = httpx2.Client(timeout=_TIMEOUT) if upstreams else None
+
+    def server_close(self) -> None:
+        super().server_close()
+        if self.client:
+            self.client.close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: RecordingServer
+    timeout = 60  # a connection that the program leaves idle must not hold up the audit for ever
+
+    def do_POST(self) -> None:
+        provider, slash, rest = self.path.removeprefix("/").partition("/")
+        data = self._body()
+        try:
+            if self.server.client and provider in self.server.upstreams:
+                self._forward(self.server.client, upstream_url(self.server.upstreams[provider], slash + rest), data)
+            else:
+                self._answer((slash + rest).partition("?")[0], _json_object(data))
+        except ConnectionError:
+            self.close_connection = True  # the program stopped listening, which is its right
+
+    do_GET = do_DELETE = do_PUT = do_PATCH = do_POST
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Standard error is the program's."""
+
+    def _body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        chunks = []
+        while size := int(self.rfile.readline().partition(b";")[0].strip() or b"0", 16):
+            chunks.append(self.rfile.read(size + 2)[:size])
+        self.rfile.readline()
+        return b"".join(chunks)
+
+    def _answer(self, path: str, body: dict[str, Any]) -> None:
+        call = CallParser().request(body, Origin(path))
+        if body and is_model_call(path):
+            self._send(200, *reply_to(path, call, self.server.recording.begin(path, body)))
+        elif body and path.endswith(("/count_tokens", "/input_tokens")):
+            self._send_json(200, {"input_tokens": Meter(resolve_model(call.model)).total(call)})
+        elif is_model_call(path):
+            self._refuse(400, "the body is not a JSON object")
+        else:
+            self._refuse(404, f"only model calls are answered, not {path}; use --forward")
+
+    def _forward(self, client: httpx2.Client, url: str, data: bytes) -> None:
+        recording, path = self.server.recording, url.partition("?")[0]
+        body = _json_object(data) if is_model_call(path) else {}
+        number = recording.begin(path, body) if body else None
+        headers = [(name, value) for name, value in self.headers.items() if name.lower() not in _HOP_BY_HOP]
+        try:
+            response = client.send(httpx2.Request(self.command, url, headers=headers, content=data), stream=True)
+        except httpx2.HTTPError as error:
+            if number:
+                recording.discard(number)
+            self._refuse(502, f"{path} could not be reached: {error}")
+            return
+        # SDKs retry other failures, and one call must not be logged as several. A 400 is worth auditing.
+        if number and not response.is_success and response.status_code != 400:
+            recording.discard(number)
+        received = bytearray()
+        try:
+            self._relay(response, received)
+        finally:
+            response.close()
+            if number and response.is_success:
+                recording.answer(number, _decoded(response, bytes(received)))
+
+    def _relay(self, response: httpx2.Response, received: bytearray) -> None:
+        self.send_response_only(response.status_code)
+        for name, value in response.headers.multi_items():
+            if name not in _HOP_BY_HOP or name == "content-length":
+                self.send_header(name, value)
+        self.end_headers()
+        try:
+            for chunk in response.iter_raw():
+                received += chunk
+                self.wfile.write(chunk)
+        except httpx2.HTTPError:
+            self.close_connection = True  # the program sees the same cut that we did
+
+    def _refuse(self, status: int, reason: str) -> None:
+        error = {"type": "invalid_request_error", "message": f"ctx-audit record: {reason}"}
+        self._send_json(status, {"type": "error", "error": error})
+
+    def _send_json(self, status: int, body: dict[str, Any]) -> None:
+        self._send(status, "application/json", json.dumps(body).encode())
+
+    def _send(self, status: int, content_type: str, body: bytes) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def _json_object(data: bytes) -> dict[str, Any]:
+    try:
+        return as_dict(json.loads(data))
+    except ValueError:
+        return {}
+
+
+def _decoded(response: httpx2.Response, raw: bytes) -> str:
+    """The program gets the bytes as they came, compressed or not; the log needs the text."""
+    try:
+        return httpx2.Response(response.status_code, headers=response.headers, content=raw).text
+    except httpx2.DecodingError:
+        return ""

@@ -1,0 +1,116 @@
+"""A request body or message list, seen as messages and turns that edits can point at."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ctx_audit.model import Api, AuditError, Block, Call, Origin, Role, ToolCall, ToolResult
+from ctx_audit.readers.dialects.apis import api_of
+from ctx_audit.readers.dialects.calls import CallParser, is_request
+from ctx_audit.readers.dialects.messages import is_message, parse_message
+from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.rewrite.edits import Edit, edited, value_at
+
+_ROOT = Origin("", pointer="")
+
+
+class Message(NamedTuple):
+    value: Any
+    origin: Origin
+    blocks: tuple[Block, ...]
+
+    @property
+    def role(self) -> Role:
+        return self.blocks[0].role if self.blocks else Role.ASSISTANT
+
+    @property
+    def results(self) -> list[Block]:
+        return [block for block in self.blocks if isinstance(block.content, ToolResult)]
+
+    @property
+    def from_user(self) -> bool:
+        return self.role is Role.USER and not self.results
+
+
+@dataclass(frozen=True)
+class Request:
+    document: Any
+    body_origin: Origin = _ROOT
+
+    @classmethod
+    def of(cls, document: Any) -> "Request":
+        """A body, a request log's envelope around one, or a list of messages."""
+        if is_request(document) or any(map(is_message, as_list(document))):
+            return cls(document)
+        for key in ("request", "body"):
+            if is_request(as_dict(document).get(key)):
+                return cls(document, _ROOT.child(key))
+        raise AuditError("not a request body or a list of messages")
+
+    def with_edits(self, edits: Iterable[Edit]) -> "Request":
+        return Request(edited(self.document, edits), self.body_origin)
+
+    @cached_property
+    def call(self) -> Call:
+        if isinstance(self._body, list):
+            call = CallParser().messages(self._body, _ROOT)
+            is_gemini = any("parts" in as_dict(message) for message in self._body)
+            call.api = api_of({"contents" if is_gemini else "messages": self._body}, "", "")
+            return call
+        envelope = self.document if self.body_origin.pointer else {}
+        url, model = as_str(envelope.get("url")), as_str(envelope.get("model"))
+        return CallParser().request(self._body, self.body_origin, url, model)
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        values, origin = self._body, self.body_origin
+        if isinstance(values, dict):
+            key = first_key(values, "messages", "contents", "input")
+            values, origin = values[key], origin.child(key)
+        placed = ((value, origin.child(index)) for index, value in enumerate(as_list(values)))
+        return [Message(value, place, parse_message(value, place).blocks) for value, place in placed]
+
+    @cached_property
+    def turns(self) -> list[list[Message]]:
+        """A user's message with every reply and result that follows. The opening instructions are in none."""
+        turns: list[list[Message]] = []
+        for message in self.messages:
+            last = turns[-1][-1] if turns else None
+            if last is None and message.role is Role.SYSTEM:
+                continue
+            if last is None or (message.from_user and not last.from_user and not _awaits_result(last)):
+                turns.append([])
+            turns[-1].append(message)
+        return turns
+
+    def removable(self, messages: list[Message]) -> list[Message]:
+        """Those of a turn or step that can go. Instructions stay, and in some APIs they need their neighbours."""
+        spoken = [message for message in messages if message.role is not Role.SYSTEM]
+        stand_alone = self.call.api in (Api.OPENAI_CHAT, Api.OPENAI_RESPONSES)
+        return spoken if stand_alone or len(spoken) == len(messages) else []
+
+    def said(self, role: Role, text: str) -> dict[str, Any]:
+        """A text message in this request's dialect."""
+        if self.call.api is Api.GEMINI:
+            return {"role": "model" if role is Role.ASSISTANT else str(role), "parts": [{"text": text}]}
+        return {"role": str(role), "content": [{"text": text}] if self.call.api is Api.BEDROCK else text}
+
+    @cached_property
+    def _body(self) -> Any:
+        return value_at(self.document, self.body_origin.pointer or "")
+
+
+def steps_of(turn: list[Message]) -> list[list[Message]]:
+    """Each round of a turn's tool loop: what the model said and called, then the results."""
+    steps: list[list[Message]] = []
+    for message in turn:
+        if message.role is Role.ASSISTANT and (not steps or steps[-1][-1].results):
+            steps.append([])
+        if steps:
+            steps[-1].append(message)
+    return steps
+
+
+def _awaits_result(message: Message) -> bool:
+    return any(isinstance(block.content, ToolCall) for block in message.blocks)
