@@ -108,7 +108,9 @@ def compact(
     The argument is not changed. Only `offload` writes files. Raises BudgetError if what must stay does not fit.
     """
     folder = Path(offload) if offload else None
-    result = compact_request(_as_sent(request), budget, model, keep_turns=keep_turns, summarise=summarise, offload=folder)
+    result = compact_request(
+        _as_sent(request), budget, model, keep_turns=keep_turns, summarise=summarise, offload=folder
+    )
     result.save_offloaded()
     return result
 

@@ -77,13 +77,18 @@ class History:
     are the same object. Memoise by link to do per-call work once per block.
     """
 
-    __slots__ = ("_next", "block", "length", "parent")
+    __slots__ = ("_jump", "_next", "block", "length", "parent")
 
     def __init__(self, parent: "History | None" = None, block: Block | None = None) -> None:
         self.parent = parent
         self.block = block
         self.length: int = parent.length + 1 if parent is not None else 0
         self._next: dict[object, History] = {}
+        # Skew-binary jumps reach any earlier link in a logarithmic number of steps.
+        self._jump: History = self
+        if parent is not None:
+            hop = parent._jump
+            self._jump = hop._jump if parent.length - hop.length == hop.length - hop._jump.length else parent
 
     def then(self, blocks: Iterable[Block]) -> "History":
         link = self
@@ -108,15 +113,16 @@ class History:
         return reversed(list(reversed(self)))
 
     def first(self, length: int) -> "History":
-        """The link that ends the first `length` blocks. It costs the distance walked back."""
+        """The link that ends the first `length` blocks."""
         link = self
         while link.length > length and link.parent is not None:
-            link = link.parent
+            link = link._jump if link._jump.length >= length else link.parent
         return link
 
     def shared_with(self, other: "History") -> "History":
         """The longest start that two histories of one log have in common."""
         mine, theirs = self.first(other.length), other.first(self.length)
         while mine is not theirs and mine.parent is not None and theirs.parent is not None:
-            mine, theirs = mine.parent, theirs.parent
+            apart = mine._jump is not theirs._jump
+            mine, theirs = (mine._jump, theirs._jump) if apart else (mine.parent, theirs.parent)
         return mine

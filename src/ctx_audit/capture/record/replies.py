@@ -27,7 +27,9 @@ def reply_to(path: str, call: Call, number: int) -> tuple[str, bytes]:
     whole, events = _ENDPOINTS[path.rpartition("/")[2]]
     if not call.settings.get("stream"):
         return "application/json", json.dumps(whole(answer)).encode()
-    named = (f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events(answer))
+    named = (
+        f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events(answer)
+    )
     return "text/event-stream", ("".join(named) + "data: [DONE]\n\n" * (events is _chat_events)).encode()
 
 
@@ -54,7 +56,12 @@ def _answer(call: Call, number: int) -> _Answer:
 def _message(answer: _Answer) -> _Json:
     block: _Json = {"type": "text", "text": answer.text}
     if answer.tool:
-        block = {"type": "tool_use", "id": f"toolu_{answer.number}", "name": answer.tool, "input": json.loads(answer.text)}
+        block = {
+            "type": "tool_use",
+            "id": f"toolu_{answer.number}",
+            "name": answer.tool,
+            "input": json.loads(answer.text),
+        }
     return {
         "id": f"msg_{answer.number}",
         "type": "message",
@@ -99,7 +106,7 @@ def _chat(answer: _Answer) -> _Json:
 
 def _chat_events(answer: _Answer) -> Iterator[_Json]:
     whole = _chat(answer) | {"object": "chat.completion.chunk"}
-    [choice] = whole["choices"]
+    choice = _chat(answer)["choices"][0]
     yield whole | {"choices": [{"index": 0, "delta": choice["message"], "finish_reason": None}], "usage": None}
     yield whole | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
 

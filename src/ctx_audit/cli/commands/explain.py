@@ -7,7 +7,9 @@ from ctx_audit.cli import options
 
 def command(
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A rule, such as cache/volatile-prefix, or a family.")],
-    config: options.Config = None, plugins: options.Plugins = None, format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
+    config: options.Config = None,
+    plugins: options.Plugins = None,
+    format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
 ) -> None:
     """Print a rule's manual."""
     from ctx_audit.cli.manuals import show_rules

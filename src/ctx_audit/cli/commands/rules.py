@@ -1,7 +1,11 @@
 from ctx_audit.cli import options
 
 
-def command(config: options.Config = None, plugins: options.Plugins = None, format: options.PlainFormatOption = options.PlainFormat.TERMINAL) -> None:
+def command(
+    config: options.Config = None,
+    plugins: options.Plugins = None,
+    format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
+) -> None:
     """List the rules."""
     from ctx_audit.cli.manuals import show_rules
 
