@@ -43,6 +43,7 @@ class Thinking:
 
     text: str
     signature: str = ""
+    id: str = ""  # of a Responses item, which ties it to the item after it
 
 
 @dataclass(frozen=True, slots=True)

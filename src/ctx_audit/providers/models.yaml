@@ -42,7 +42,7 @@ generations:
   - &claude-5-5
     <<: *claude-5
     cache_read: 0.05
-    refuses: [prefill, forced-tool]
+    refuses: [prefill, edited-thinking-prefix]
     source: anthropic-models, genai-prices, litellm
   - &gpt-4
     provider: openai
@@ -83,12 +83,12 @@ generations:
 
 models:
   claude-fable-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
-  claude-fable-5-1: {<<: *claude-5-5, input_price: 10, output_price: 50, cache_read: 0.025, refuses: [prefill, forced-tool, thinking-off]}
+  claude-fable-5-1: {<<: *claude-5-5, input_price: 10, output_price: 50, cache_read: 0.025, refuses: [prefill, forced-tool, edited-thinking-prefix]}
   claude-fable-5: {<<: *claude-5, input_price: 10, output_price: 50}
   claude-mythos-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
   claude-mythos-5: {<<: *claude-5, input_price: 10, output_price: 50}
   claude-opus-5-6: {<<: *claude-5-5, input_price: 4, output_price: 20, source: litellm-60238}
-  claude-opus-5-5: {<<: *claude-5-5, input_price: 4, output_price: 20, refuses: [prefill, forced-tool, thinking-off]}
+  claude-opus-5-5: {<<: *claude-5-5, input_price: 4, output_price: 20, refuses: [prefill, forced-tool, edited-thinking-prefix]}
   claude-opus-5: {<<: *claude-5, input_price: 5, output_price: 25}
   claude-opus-4-8: {<<: *claude-5, input_price: 5, output_price: 25, cache_minimum: 1024, tool_preamble: [290, 410]}
   claude-opus-4-7: {<<: *claude-5, input_price: 5, output_price: 25, tokenizer: claude-4.7, cache_minimum: 2048, tool_preamble: [675, 804]}
@@ -98,8 +98,8 @@ models:
   claude-opus-4: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
   claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [533, 281]}
   claude-sonnet-5-6: {<<: *claude-5-5, input_price: 2, output_price: 10, source: "anthropic-models, litellm-60238"}
-  claude-sonnet-5-5: {<<: *claude-5-5, input_price: 2, output_price: 10}
-  claude-sonnet-5: {<<: *claude-5, input_price: 2, output_price: 10, cache_minimum: 1024, tool_preamble: [354, 474], refuses: [prefill, system-turn]}
+  claude-sonnet-5-5: {<<: *claude-5-5, input_price: 2, output_price: 10, refuses: [prefill, forced-tool, edited-thinking-prefix]}
+  claude-sonnet-5: {<<: *claude-5, input_price: 2, output_price: 10, cache_minimum: 1024, tool_preamble: [354, 474]}
   claude-sonnet-4-6: {<<: *claude-4-6, input_price: 3, output_price: 15}
   claude-sonnet-4-5: {<<: *claude-3, input_price: 3, output_price: 15}
   claude-sonnet-4: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}

@@ -142,7 +142,7 @@ class _OpenAIFraming(Framing):
 
 class ResponsesFraming(_OpenAIFraming):
     _COSTS: ClassVar = {
-        "gpt-4": _Costs(tools=10, call=10, output_schema=5),
+        "gpt-4": _Costs(tools=10, call=8, output_schema=5),
         "o1": _Costs(tools=13, call=10, output_schema=4),
         "o3": _Costs(tools=13, call=13, output_schema=4),
         "gpt-5": _Costs(tools=16, call=13, output_schema=4),

@@ -9,6 +9,8 @@ from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
 _MODEL_IN_URL = re.compile(r"/models?/(.+?)(?::[a-z][A-Za-z]+|/converse|/invoke)|/deployments/([^/]+)")
 _BEDROCK_FIELDS = {"toolConfig", "inferenceConfig", "modelId", "additionalModelRequestFields"}
+_BEDROCK_PARTS = {"text", "image", "document", "video", "toolUse", "toolResult", "guardContent"}
+_CHAT_FIELDS = {"response_format", "max_completion_tokens", "stream_options", "functions", "reasoning_effort"}
 _ANTHROPIC_PARTS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document"}
 _MESSAGES_TO_INSPECT = 8
 
@@ -26,9 +28,13 @@ def api_of(body: dict[str, Any], url: str, model: str) -> Api:
     messages = [as_dict(message) for message in as_list(body["messages"])[:_MESSAGES_TO_INSPECT]]
     parts = [as_dict(part) for message in messages for part in as_list(message.get("content"))]
     tools = [as_dict(tool) for tool in as_list(body.get("tools"))]
-    if "/converse" in url or _BEDROCK_FIELDS & body.keys() or any(part and "type" not in part for part in parts):
+    if "/converse" in url or _BEDROCK_FIELDS & body.keys():
         return Api.BEDROCK
-    if "chat/completions" in url or any("function" in tool for tool in tools):
+    if "chat/completions" in url or "api.openai.com" in url or any("function" in tool for tool in tools):
+        return Api.OPENAI_CHAT
+    if any("type" not in part and _BEDROCK_PARTS & part.keys() for part in parts):
+        return Api.BEDROCK
+    if _CHAT_FIELDS & body.keys():
         return Api.OPENAI_CHAT
     if any("tool_calls" in message or message.get("role") == "tool" for message in messages):
         return Api.OPENAI_CHAT

@@ -29,7 +29,7 @@ def tool_result(item: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
 
 def _reasoning(item: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
     summary = "\n".join(as_str(as_dict(part).get("text")) for part in as_list(item.get("summary")))
-    return Thinking(summary, as_str(item.get("encrypted_content") or item.get("id"))), origin
+    return Thinking(summary, as_str(item.get("encrypted_content") or item.get("id")), as_str(item.get("id"))), origin
 
 
 PARTS: dict[str, PartParser] = {

@@ -11,7 +11,7 @@ from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 _DECLARATION_KEYS = ("functionDeclarations", "function_declarations")
 _WRAPPER_KEYS = ("function", "toolSpec", "custom")
-_PARSED_KEYS = {"name", "description", "type", "strict", "defer_loading", "cache_control", *_SCHEMA_KEYS}
+_PARSED_KEYS = {"name", "description", "type", "strict", "defer_loading", "cache_control"}
 # MCP keeps these for the client; the model never sees them.
 _CLIENT_KEYS = {"annotations", "icons", "_meta", "title", "outputSchema", "execution"}
 _OUTPUT_FORMATS = (
@@ -98,7 +98,11 @@ def _tool(definition: dict[str, Any], namespace: str) -> Tool:
         schema, pointer = definition[key]["json"], "/inputSchema/json"
     kind = as_str(definition.get("type")) or ("" if "name" in definition else str(next(iter(definition), "")))
     builtin = "" if kind in ("function", "custom") else kind
-    extra = {key: value for key, value in definition.items() if key not in _PARSED_KEYS and key not in _CLIENT_KEYS}
+    extra = {
+        field: value
+        for field, value in definition.items()
+        if value is not None and field != key and field not in _PARSED_KEYS and field not in _CLIENT_KEYS
+    }
     return Tool(
         name=as_str(definition.get("name")) or builtin,
         description=as_str(definition.get("description")),

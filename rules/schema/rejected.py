@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ctx_audit.lint.refusals import refused
+from ctx_audit.plugin import Call, Context, Facts, Finding, Kind, Severity, rule
+from ctx_audit.providers.refusals import tools
+from ctx_audit.providers.refusals.target import Refusal, Target
+
+
+@rule("schema/rejected", specificity=2)
+def rejected(context: Context, facts: Facts) -> Iterator[Finding]:
+    """The provider would refuse a tool list or an output schema.
+
+    One such tool fails every request that offers it, and each provider draws the line elsewhere. The rule knows the
+    limits that a vendor documents or that users have reported: tool names, two tools with one name, parameters that
+    are not an object, keywords that a provider does not take, the subset and the totals of strict schemas, and a
+    forced tool that is absent or that the model cannot be made to call.
+
+    The provider is the model's, else the one whose format the file has. Where neither tells, as in an MCP list, what
+    only some providers refuse is a note, and a repeated name a warning. A call that was answered, rebuilt from a
+    transcript or sent through a gateway is never reported. In source code, only names are checked.
+
+    Bad:
+
+        {"name": "search docs", "input_schema": {"anyOf": [...]}}
+
+    Good:
+
+        {"name": "search_docs", "input_schema": {"type": "object", "properties": {...}}}
+    """
+    checked: set[tuple[object, ...]] = set()
+
+    def check(call: Call, target: Target) -> Iterator[Refusal]:
+        yield from tools.choice_refusals(call, target) if call.verbatim else ()
+        definitions = (id(call.tools), call.output_schema and call.output_schema.content, target)
+        if definitions in checked:
+            return
+        checked.add(definitions)
+        yield from tools.name_refusals(call, target)
+        if context.kind is not Kind.SOURCE:  # what is read from code may be partial, or join several paths
+            yield from tools.duplicate_refusals(call, target)
+            yield from tools.schema_refusals(call, target)
+            yield from tools.list_refusals(call, target)
+
+    for refusal, finding in refused(context, facts, check):
+        # No model can tell two tools of one name apart, whoever accepts them.
+        is_ambiguous = finding.severity is Severity.NOTE and refusal.key.endswith(":duplicate")
+        severity = Severity.WARNING if is_ambiguous else finding.severity
+        yield replace(finding, severity=severity, cause=f"schema:{refusal.key}")

@@ -1,0 +1,137 @@
+"""The parts of JSON Schema that a provider cannot enforce, and so refuses in a strict schema."""
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+from ctx_audit.providers.refusals.target import Target
+from ctx_audit.providers.schemas import Path, children, referenced, subschemas, types_of
+from ctx_audit.providers.settings import elements, members, string
+
+# The documentation also lists bounds on length, but a request with minLength was seen to be accepted.
+_NOT_FOR_CLAUDE = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "maxItems")
+_NOT_FOR_OPENAI = ("allOf", "not", "if", "then", "else", "dependentRequired", "dependentSchemas")
+_LONG_ENUM = 250
+
+
+class Fault(NamedTuple):
+    kind: str
+    path: Path  # inside the schema
+    what: str
+    remedy: str
+
+
+def faults_in(root: Any, target: Target) -> Iterator[Fault]:
+    if target.is_claude:
+        yield from _for_claude(root)
+    elif target.is_openai:
+        yield from _for_openai(root)
+
+
+def claude_totals(schemas: list[Any], strict_tools: int) -> Iterator[Fault]:
+    """Limits on all of a request's strict schemas together."""
+    optional = unions = 0
+    for root in schemas:
+        for _, schema in subschemas(root):
+            optional += len(_optional(schema))
+            fields = map(members, members(schema.get("properties")).values())
+            unions += sum("anyOf" in field or len(types_of(field)) > 1 for field in fields)
+    remedy = "turn strict off where it matters least, or simplify the schemas"
+    for what, count, most in (
+        ("strict tools", strict_tools, 20),
+        ("optional parameters in strict schemas", optional, 24),
+        ("parameters with a union type in strict schemas", unions, 16),
+    ):
+        if count > most:
+            yield Fault(what, (), f"{count:,} {what}; the most is {most}", remedy)
+
+
+def _for_claude(root: Any) -> Iterator[Fault]:
+    for path, schema in subschemas(root):
+        yield from _open_object(path, schema)
+        yield from _keywords(path, schema, _NOT_FOR_CLAUDE)
+        if schema.get("minItems", 0) not in (0, 1):
+            yield Fault(
+                "keyword", (*path, "minItems"), "minItems above 1 in strict mode", "state it in the description"
+            )
+        if "$ref" in schema and not string(schema["$ref"]).startswith("#"):
+            yield Fault(
+                "outside", (*path, "$ref"), "a reference to another document in strict mode", "copy it into $defs"
+            )
+        for name, field in members(schema.get("properties")).items():
+            if isinstance(field, bool):
+                yield Fault(
+                    "untyped",
+                    (*path, "properties", name),
+                    "a property without a schema in strict mode",
+                    "give it a type",
+                )
+    if (cycle := _recursion(root)) is not None:
+        yield Fault(
+            "recursion", (*cycle, "$ref"), "recursion in strict mode", "unroll it to a fixed depth, or turn strict off"
+        )
+
+
+def _for_openai(root: Any) -> Iterator[Fault]:
+    if "anyOf" in members(root) or ("$ref" not in members(root) and members(root).get("type") != "object"):
+        yield Fault(
+            "root", (), "a root that is not one object in strict mode", "wrap it in an object with one property"
+        )
+    properties = values = characters = 0
+    for path, schema in subschemas(root):
+        yield from _open_object(path, schema)
+        yield from _keywords(path, schema, _NOT_FOR_OPENAI)
+        for name in _optional(schema):
+            remedy = "list every property under required; allow null for one that may be left out"
+            yield Fault("optional", (*path, "properties", name), f"the optional property {name} in strict mode", remedy)
+        if path.count("properties") > 10:
+            yield Fault("depth", path, "objects nested more than 10 deep in strict mode", "flatten them")
+        names, enum = members(schema.get("properties")), elements(schema.get("enum"))
+        enum_length = sum(map(len, map(string, enum)))
+        if len(enum) > _LONG_ENUM and enum_length > 15_000:
+            what = f"an enum of over {_LONG_ENUM} values and 15,000 characters in strict mode"
+            yield Fault("enum", (*path, "enum"), what, "take a string, and check it in code")
+        properties, values = properties + len(names), values + len(enum)
+        characters += enum_length + sum(map(len, names))
+    for what, count, most in (
+        ("properties", properties, 5000),
+        ("enum values", values, 1000),
+        ("characters of names and values", characters, 120_000),
+    ):
+        if count > most:
+            yield Fault(
+                what, (), f"{count:,} {what} (the most is {most:,}) in strict mode", "cut it, or turn strict off"
+            )
+
+
+def _open_object(path: Path, schema: dict[str, Any]) -> Iterator[Fault]:
+    if "object" in types_of(schema) and schema.get("additionalProperties") is not False:
+        yield Fault("open", path, "an open object in strict mode", 'set "additionalProperties": false on every object')
+
+
+def _keywords(path: Path, schema: dict[str, Any], refused: tuple[str, ...]) -> Iterator[Fault]:
+    for keyword in filter(schema.__contains__, refused):
+        remedy = "state the constraint in the description, or turn strict off"
+        yield Fault("keyword", (*path, keyword), f"{keyword} in strict mode", remedy)
+
+
+def _optional(schema: dict[str, Any]) -> list[str]:
+    required = set(map(string, elements(schema.get("required"))))
+    return [name for name in members(schema.get("properties")) if name not in required]
+
+
+def _recursion(root: Any) -> Path | None:
+    """The place of a reference that leads back to itself."""
+    schemas = dict(subschemas(root))
+    paths = {id(schema): path for path, schema in schemas.items()}
+    graph: TopologicalSorter[Path] = TopologicalSorter()
+    for path, schema in schemas.items():
+        graph.add(path, *[(*path, *keys) for keys, _ in children(schema) if keys[0] not in ("$defs", "definitions")])
+        if (target := paths.get(id(referenced(schema, root)))) is not None:
+            graph.add(path, target)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        cycle: list[Path] = error.args[1]
+        return next(path for path in cycle if "$ref" in schemas[path])
+    return None

@@ -1,0 +1,77 @@
+"""Whose limits apply to a call."""
+
+from typing import NamedTuple
+
+from ctx_audit.model import Api, Call, Origin, Tool
+from ctx_audit.providers.models import ModelFacts
+
+_PROVIDERS = {
+    Api.ANTHROPIC: "anthropic",
+    Api.OPENAI_CHAT: "openai",
+    Api.OPENAI_RESPONSES: "openai",
+    Api.GEMINI: "gemini",
+}
+_APIS = {"anthropic": Api.ANTHROPIC, "openai": Api.OPENAI_CHAT, "gemini": Api.GEMINI}
+_NAMES = {"anthropic": "Anthropic", "openai": "OpenAI", "gemini": "Gemini"}
+
+
+class Refusal(NamedTuple):
+    fault: str  # completes "<provider> refuses ..."
+    remedy: str
+    origin: Origin
+    key: str  # the same wherever this fault recurs
+    related: tuple[Origin, str] | None = None  # a second place, with its label
+
+
+class Target(NamedTuple):
+    """An API, and the model behind it if one is named."""
+
+    api: Api
+    model: ModelFacts | None = None
+
+    @property
+    def name(self) -> str:
+        return _NAMES[_PROVIDERS[self.api]] if self.api in _PROVIDERS else "Bedrock"
+
+    @property
+    def is_claude(self) -> bool:
+        return self.api is Api.ANTHROPIC or (self.model is not None and self.model.provider == "anthropic")
+
+    @property
+    def is_openai(self) -> bool:
+        return _PROVIDERS.get(self.api) == "openai"
+
+    def refuses(self, feature: str) -> bool:
+        """Whether the table says so of this very model; a relative's limits prove nothing."""
+        return self.model is not None and not self.model.like and feature in self.model.refuses
+
+
+def was_answered(call: Call) -> bool:
+    return bool(call.usage or call.reply or call.response_id)
+
+
+def targets_of(call: Call, model: ModelFacts | None) -> list[Target]:
+    """One target where the call or the model tells, every provider where nothing does.
+
+    None for a gateway or a compatible server: those rewrite requests, or have limits of their own.
+    """
+    api = call.api or (_APIS.get(model.provider) if model else _dialect(call))
+    if api is None:
+        return [] if model else [Target(api) for api in _APIS.values()]
+    if api is Api.BEDROCK:
+        return [Target(api, model)]
+    through_gateway = call.api is not None and api is not Api.GEMINI and "/" in (call.model or "")
+    return [] if through_gateway or (model and model.provider != _PROVIDERS[api]) else [Target(api, model)]
+
+
+def _dialect(call: Call) -> Api | None:
+    """The API that a tool list is written for."""
+    block = next(iter(call.tools), None)
+    if block is None or not isinstance(block.content, Tool):
+        return None
+    pointer = block.origin.pointer or ""
+    if pointer.endswith("/function"):
+        return Api.OPENAI_CHAT
+    if "eclarations/" in pointer:
+        return Api.GEMINI
+    return {"/input_schema": Api.ANTHROPIC, "/inputSchema/json": Api.BEDROCK}.get(block.content.schema_pointer)

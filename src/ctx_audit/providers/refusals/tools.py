@@ -1,0 +1,148 @@
+"""Tool lists and output schemas that a provider refuses."""
+
+import re
+from collections.abc import Iterator
+
+from ctx_audit.model import HOLE, Api, Block, Call, Origin, OutputSchema, Tool
+from ctx_audit.providers.refusals import strict
+from ctx_audit.providers.refusals.strict import Fault
+from ctx_audit.providers.refusals.target import Refusal, Target
+from ctx_audit.providers.schemas import subschemas, types_of
+from ctx_audit.providers.settings import members, tool_choice
+
+_SHORT_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}"), "at most 64 letters, digits, _ and -"
+_NAMES = {
+    Api.ANTHROPIC: (re.compile(r"[a-zA-Z0-9_-]{1,128}"), "at most 128 letters, digits, _ and -"),
+    Api.GEMINI: (
+        re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}"),
+        "at most 128 letters, digits, _, ., : and -, starting with a letter or _",
+    ),
+}
+_CLAUDE_PARAMETER = re.compile(r"[a-zA-Z0-9_.-]{1,64}")
+_COMBINATORS = ("anyOf", "oneOf", "allOf")
+_MOST_GEMINI_TOOLS = 512
+_UNKNOWN_TO_GEMINI = ("$schema", "$ref", "$defs", "const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames")
+
+
+def name_refusals(call: Call, target: Target) -> Iterator[Refusal]:
+    pattern, rule = _NAMES.get(target.api, _SHORT_NAME)
+    for tool, block in _own_tools(call):
+        if not pattern.fullmatch(tool.name) and HOLE not in tool.name:
+            yield Refusal(f"the tool name {tool.name!r}", f"use {rule}", _name_origin(block), f"{tool.name}:name")
+
+
+def duplicate_refusals(call: Call, target: Target) -> Iterator[Refusal]:
+    first: dict[str, Block] = {}
+    for tool, block in () if target.is_openai else _own_tools(call):
+        if (earlier := first.setdefault(tool.name, block)) is not block:
+            related = _name_origin(earlier), "the first with that name"
+            remedy = "remove one, or prefix each with the name of its server"
+            yield Refusal(
+                f"two tools named {tool.name}", remedy, _name_origin(block), f"{tool.name}:duplicate", related
+            )
+
+
+def schema_refusals(call: Call, target: Target) -> Iterator[Refusal]:
+    strict_schemas = []
+    for tool, block in _own_tools(call):
+        faults = list(_parameter_faults(tool, block, call, target))
+        if tool.strict and not faults:
+            faults += strict.faults_in(tool.schema, target)
+            strict_schemas.append(tool.schema)
+        yield from _placed(faults, tool.name, block.origin.below(tool.schema_pointer))
+    strict_tools = len(strict_schemas)
+    output = call.output_schema
+    if output and isinstance(output.content, OutputSchema) and _is_enforced(output.content, target):
+        yield from _placed(list(strict.faults_in(output.content.schema, target)), "the output schema", output.origin)
+        strict_schemas.append(output.content.schema)
+    if strict_schemas and target.is_claude:
+        last = next((block for tool, block in reversed(_own_tools(call)) if tool.strict), call.head[-1])
+        for fault in strict.claude_totals(strict_schemas, strict_tools):
+            yield Refusal(fault.what, fault.remedy, last.origin, f"strict:{fault.kind}")
+
+
+def list_refusals(call: Call, target: Target) -> Iterator[Refusal]:
+    tools = _own_tools(call)
+    if target.api is Api.GEMINI and len(tools) > _MOST_GEMINI_TOOLS:
+        fault = f"{len(tools):,} tools; the most is {_MOST_GEMINI_TOOLS}"
+        yield Refusal(fault, "offer fewer", tools[_MOST_GEMINI_TOOLS][1].origin, "tools:count")
+    if target.is_claude and call.verbatim and tools and sum(tool.deferred for tool, _ in tools) == len(call.tools):
+        remedy = "leave at least one loaded, such as the search tool"
+        yield Refusal("a request in which every tool is deferred", remedy, tools[0][1].origin, "tools:deferred")
+
+
+def choice_refusals(call: Call, target: Target) -> Iterator[Refusal]:
+    choice = tool_choice(call.settings)
+    origin = call.origin.child("tool_choice") if "tool_choice" in call.settings else call.origin
+    if choice.forced and target.model and target.refuses("forced-tool"):
+        remedy = "let it choose, and ask for the call in the prompt or use an output schema"
+        yield Refusal(f"a forced tool call on {target.model.id}", remedy, origin, "tool_choice:forced")
+    offered = [block.content for block in call.tools if isinstance(block.content, Tool)]
+    # Tools can also arrive in the conversation, or from a server.
+    is_closed = target.api in (Api.OPENAI_CHAT, Api.BEDROCK) or len(call.history) == 1
+    if choice.name and is_closed and offered and not any(tool.builtin or tool.name == choice.name for tool in offered):
+        fault = f"a forced call of {choice.name}, which is not among the tools"
+        yield Refusal(fault, "offer that tool, or force another", origin, f"tool_choice:{choice.name}")
+
+
+def _is_enforced(schema: OutputSchema, target: Target) -> bool:
+    return schema.strict or (target.is_claude and (target.model is None or target.model.version >= (4, 5)))
+
+
+def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> Iterator[Fault]:
+    if target.api is Api.GEMINI:
+        # Only the older field is limited, and a list in another dialect is converted on its way.
+        if tool.schema_pointer == "/parameters" and "eclarations/" in (block.origin.pointer or ""):
+            yield from _gemini_faults(tool)
+        return
+    root = members(tool.schema)
+    is_absent = tool.schema == {} and tool.schema_pointer != "/input_schema" and call.api is not Api.ANTHROPIC
+    needs_type = target.is_claude or "type" in root or not isinstance(tool.schema, dict)
+    if needs_type and not is_absent and root.get("type") != "object":
+        yield Fault(
+            "root",
+            ("type",) if "type" in root else (),
+            "parameters that are not an object",
+            'give the root "type": "object"',
+        )
+    elif (target.is_claude or target.is_openai) and (word := next(filter(root.get, _COMBINATORS), None)):
+        yield Fault(
+            "root", (word,), f"{word} at the root", "list the properties at the root, or move the union into one"
+        )
+    for name in members(root.get("properties")) if target.is_claude else ():
+        if not _CLAUDE_PARAMETER.fullmatch(name):
+            remedy = "use at most 64 letters, digits, _, . and -"
+            yield Fault("parameter", ("properties", name), f"the parameter name {name!r}", remedy)
+    for path, schema in subschemas(root) if target.is_openai and '"array"' in tool.schema_json else ():
+        if "array" in types_of(schema) and not {"items", "prefixItems"} & schema.keys():
+            yield Fault("items", path, "an array without items", "say what its items are")
+
+
+def _gemini_faults(tool: Tool) -> Iterator[Fault]:
+    if '"parametersJsonSchema":' in tool.extra_json:
+        yield Fault("both", (), "both parameters and parametersJsonSchema", "keep one")
+    remedy = "send the schema as parametersJsonSchema, which takes JSON Schema"
+    for path, schema in subschemas(tool.schema):
+        for keyword in filter(schema.__contains__, _UNKNOWN_TO_GEMINI):
+            yield Fault("keyword", (*path, keyword), f"{keyword} under parameters", remedy)
+        if isinstance(schema.get("type"), list):
+            yield Fault("keyword", (*path, "type"), "a list of types under parameters", remedy)
+
+
+def _placed(faults: list[Fault], owner: str, origin: Origin) -> Iterator[Refusal]:
+    """One refusal for each kind of fault in a schema, at its first place."""
+    kinds: dict[str, list[Fault]] = {}
+    for fault in faults:
+        kinds.setdefault(fault.kind, []).append(fault)
+    for first, *rest in kinds.values():
+        more = f", and {len(rest):,} more like it" if rest else ""
+        pointer = Origin("", pointer="").child(*first.path).pointer
+        yield Refusal(f"{first.what} in {owner}{more}", first.remedy, origin.child(*first.path), f"{owner}:{pointer}")
+
+
+def _own_tools(call: Call) -> list[tuple[Tool, Block]]:
+    return [(b.content, b) for b in call.tools if isinstance(b.content, Tool) and not b.content.builtin]
+
+
+def _name_origin(block: Block) -> Origin:
+    return block.origin.child("name")
