@@ -65,8 +65,10 @@ class NamedContext(NamedTuple):
     """Files that the config joins under a name, and the settings that hold for them alone."""
 
     name: str
+    origin: Origin
     patterns: Mapping[str, tuple[Pattern, ...]]  # under prompt, tools, source and logs
     overrides: Mapping[str, Any]  # fields of `Settings`
+    only: str = ""  # one of the several contexts that its files give
 
 
 class Suppression(NamedTuple):
@@ -108,6 +110,8 @@ class Settings:
     baseline: str | None = None
     max_growth: Limit | None = None  # its share is of the base, not of the window
     counter: str | None = None  # the one that the budgets were set with
+    scheduler: str | None = None  # a Dask address
+    jobs: int | None = None  # the most processes
 
     def within(self, context: NamedContext | None) -> "Settings":
         return replace(self, **context.overrides) if context else self

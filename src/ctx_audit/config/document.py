@@ -1,18 +1,22 @@
 """The config as a document that has passed its schema, and that knows the line of each key."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from ctx_audit import __version__
+from ctx_audit.config.project import error_at
 from ctx_audit.model import AuditError, Origin
+from ctx_audit.providers.tokenizers.store import cache_folder
 from ctx_audit.readers.documents import load_yaml, yaml_loader
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.yaml_positions import YamlPositions
 from ctx_audit.wording import suggestion
 
 if TYPE_CHECKING:
@@ -20,27 +24,25 @@ if TYPE_CHECKING:
 
 SCHEMA_PATH = Path(__file__).with_name("schema.json")
 
+_NULLABLE = ("tier", "cache_minimum")
 _TYPES = {"object": "a mapping", "array": "a list", "string": "text", "integer": "a whole number"}
 
 
 class Document:
     def __init__(self, path: Path) -> None:
         self.origin = Origin(str(path), pointer="")
-        self._text = InputFile(str(path)).text
-        self.values: dict[str, Any] = _tidied(load_yaml(self._text, str(path)) or {})
-        self._refuse_repeated_keys(yaml.compose(self._text, yaml_loader()))
-        self._validate()
-
-    def error(self, message: str, origin: Origin) -> AuditError:
-        return error_at(message, origin, self._text)
-
-    @contextmanager
-    def at(self, origin: Origin) -> Iterator[None]:
-        """Gives the errors raised inside the line of a key."""
-        try:
-            yield
-        except AuditError as error:
-            raise self.error(error.problem.message, origin) from None
+        text = InputFile(str(path)).text
+        self.values: dict[str, Any] = _tidied(load_yaml(text, str(path)) or {})
+        self._refuse_repeated_keys(yaml.compose(text, yaml_loader()))
+        # Importing jsonschema takes longer than the rest of a small run, so a text that has passed leaves a mark.
+        digest = blake2b(f"{__version__}{text}".encode() + SCHEMA_PATH.read_bytes(), digest_size=16).hexdigest()
+        mark = folder / "valid-configs" / digest if (folder := cache_folder()) else None
+        if mark is None or not os.path.exists(mark):
+            self._validate()
+        if mark:
+            with suppress(OSError):
+                mark.parent.mkdir(parents=True, exist_ok=True)
+                mark.touch()
 
     def _validate(self) -> None:
         from jsonschema import Draft202012Validator
@@ -49,7 +51,7 @@ class Document:
         faults = sorted(validator.iter_errors(self.values), key=lambda fault: fault.validator == "required")
         if faults:
             message, keys = _explained(faults[0])
-            raise self.error(message, self.origin.child(*keys))
+            raise error_at(message, self.origin.child(*keys))
 
     def _refuse_repeated_keys(self, node: Any) -> None:
         """YAML would keep the last and silently drop the first."""
@@ -63,17 +65,19 @@ class Document:
             self._refuse_repeated_keys(item)
 
 
-def error_at(message: str, origin: Origin, text: str | None = None) -> AuditError:
-    """An error at a key of the config."""
-    text = InputFile(origin.path).text if text is None else text
-    offset = YamlPositions(text).find(origin.pointer or "")[0]
-    return AuditError(message, origin.path, text.count("\n", 0, offset) + 1)
+@contextmanager
+def errors_at(origin: Origin) -> Iterator[None]:
+    """Gives the errors raised inside the line of a key."""
+    try:
+        yield
+    except AuditError as error:
+        raise error_at(error.problem.message, origin) from None
 
 
 def _tidied(value: Any) -> Any:
     """Keys are text, and one whose entries have all been commented out is as good as absent."""
     if isinstance(value, dict):
-        return {str(key): _tidied(item) for key, item in value.items() if item is not None}
+        return {str(key): _tidied(item) for key, item in value.items() if item is not None or key in _NULLABLE}
     return [_tidied(item) for item in value] if isinstance(value, list) else value
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ctx_audit.config.document import Document
-from ctx_audit.config.project import check_model
+from ctx_audit.config.document import Document, errors_at
+from ctx_audit.config.project import check_model, error_at
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.rule import Rule
 from ctx_audit.lint.selection import matching, unknown_rule
@@ -35,7 +35,7 @@ def load_config(path: Path, plugin_folders: tuple[str, ...] = ()) -> Settings:
         baseline=os.path.relpath(path.parent / values["baseline"]) if "baseline" in values else None,
     )
     for name, facts in settings.model_overrides.items():
-        with document.at(document.origin.child("models", name, "like")):
+        with errors_at(document.origin.child("models", name, "like")):
             check_model(facts.get("like"), Settings())
     settings = replace(settings, **_scoped(document, values, document.origin, settings))
     contexts = tuple(_context(document, name, settings) for name in values.get("contexts", {}))
@@ -52,21 +52,21 @@ def _strings(values: dict[str, Any], key: str, origin: Origin) -> list[tuple[str
 def _plugin_folders(document: Document, root: str) -> Iterator[str]:
     for folder, origin in _strings(document.values, "plugins", document.origin):
         if not Path(root, folder).is_dir():
-            raise document.error(f"the plugin folder {folder} does not exist", origin)
+            raise error_at(f"the plugin folder {folder} does not exist", origin)
         yield os.path.abspath(Path(root, folder))
 
 
 def _scoped(document: Document, values: dict[str, Any], origin: Origin, outer: Settings) -> dict[str, Any]:
     """The fields that can be set for the project and again for one context."""
     fields: dict[str, Any] = {key: values[key] for key in ("model", "counter", "calls_per_day") if key in values}
-    with document.at(origin.child("model")):
+    with errors_at(origin.child("model")):
         check_model(fields.get("model"), outer)
     if "max_growth" in values:
-        with document.at(origin.child("max_growth")):
+        with errors_at(origin.child("max_growth")):
             fields["max_growth"] = parse_growth(str(values["max_growth"]))
     limits = {limit.target: limit for limit in outer.limits}
     for target, amount in values.get("budgets", {}).items():
-        with document.at(origin.child("budgets", target)):
+        with errors_at(origin.child("budgets", target)):
             limits[target] = Limit.parse(target, str(amount))._replace(origin=origin.child("budgets", target))
     variables = {name: Volatility[how_often.upper()] for name, how_often in values.get("variables", {}).items()}
     return fields | {"limits": tuple(limits.values()), "variables": {**outer.variables, **variables}}
@@ -75,9 +75,7 @@ def _scoped(document: Document, values: dict[str, Any], origin: Origin, outer: S
 def _context(document: Document, name: str, settings: Settings) -> NamedContext:
     values, origin = document.values["contexts"][name], document.origin.child("contexts", name)
     patterns = {key: tuple(Pattern(*item) for item in _strings(values, key, origin)) for key in _FILE_KEYS}
-    if not any(patterns.values()):
-        raise document.error(f"the context {name} names no file; give it prompt, tools, source or logs", origin)
-    return NamedContext(name, patterns, _scoped(document, values, origin, settings))
+    return NamedContext(name, origin, patterns, _scoped(document, values, origin, settings), values.get("only", ""))
 
 
 def _with_rules(document: Document, settings: Settings) -> Settings:
@@ -88,7 +86,7 @@ def _with_rules(document: Document, settings: Settings) -> Settings:
 
     def selectors(values: dict[str, Any], key: str, origin: Origin = document.origin) -> tuple[str, ...]:
         for selector, place in _strings(values, key, origin):
-            with document.at(place):
+            with errors_at(place):
                 matching([selector], rules)
         return tuple(selector for selector, _ in _strings(values, key, origin))
 
@@ -98,7 +96,7 @@ def _with_rules(document: Document, settings: Settings) -> Settings:
     for name, entry in values.get("rules", {}).items():
         origin = document.origin.child("rules", name)
         if name not in rules:
-            raise document.error(unknown_rule(name, rules).problem.message, origin)
+            raise error_at(unknown_rule(name, rules).problem.message, origin)
         if entry in ("off", False):
             ignore += (name,)
             continue
@@ -106,7 +104,7 @@ def _with_rules(document: Document, settings: Settings) -> Settings:
         if "severity" in given:
             severities[name] = Severity(given.pop("severity"))
         for option, value in given.items():
-            with document.at(origin.child(option)):
+            with errors_at(origin.child(option)):
                 _check_option(rules[name], option, value)
         options[name] = given
     suppressions = []

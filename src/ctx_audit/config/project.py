@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ctx_audit.model import AuditError
+from ctx_audit.model import AuditError, Origin
 from ctx_audit.providers.models import nearest_model, resolve_model
+from ctx_audit.readers.input_file import InputFile
 from ctx_audit.settings import Settings
 
 CONFIG_NAMES = ("ctx-audit.yaml", "ctx-audit.yml")
@@ -14,7 +15,7 @@ CONFIG_NAMES = ("ctx-audit.yaml", "ctx-audit.yml")
 def project_settings(paths: Sequence[str] = (), config: Path | None = None, plugins: Sequence[str] = ()) -> Settings:
     """From `config`, else from the one nearest to the paths, else from the one nearest to the working directory."""
     config = config or _nearest(_common_folder(paths)) or _nearest(Path.cwd())
-    return settings_of(config, default_root(), plugins)
+    return settings_of(config, root_of(paths), plugins)
 
 
 def settings_of(config: Path | None, root: Path, plugins: Sequence[str] = ()) -> Settings:
@@ -31,10 +32,23 @@ def config_in(folder: Path) -> Path | None:
     return next((folder / name for name in CONFIG_NAMES if os.path.isfile(folder / name)), None)
 
 
-def default_root() -> Path:
-    """The top of the git work tree, else the working directory."""
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)
+def root_of(paths: Sequence[str]) -> Path:
+    """Without a config: the git work tree, else the working directory if it holds the paths, else their folder."""
+    folder = _common_folder(paths)
+    return work_tree_of(folder) or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
+
+
+def work_tree_of(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if os.path.exists(folder / ".git")), None)
+
+
+def error_at(message: str, origin: Origin) -> AuditError:
+    """An error at a key of the config."""
+    from ctx_audit.readers.yaml_positions import YamlPositions
+
+    text = InputFile(origin.path).text
+    offset = YamlPositions(text).find(origin.pointer or "")[0]
+    return AuditError(message, origin.path, text.count("\n", 0, offset) + 1)
 
 
 def check_model(model: str | None, settings: Settings) -> None:
@@ -54,4 +68,6 @@ def _nearest(start: Path) -> Path | None:
 
 
 def _common_folder(paths: Sequence[str]) -> Path:
-    return Path(os.path.commonpath([os.path.abspath(path) for path in paths if path != "-"] or [os.getcwd()]))
+    local = [os.path.abspath(path) for path in paths if path != "-" and "://" not in path]
+    common = Path(os.path.commonpath(local or [os.getcwd()]))
+    return common if os.path.isdir(common) else common.parent

@@ -1,38 +1,42 @@
 """Finds the files to audit."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from ctx_audit.config.project import config_in
+from ctx_audit.engine.conventions import Likelihood, Siblings, holds_test_data, likelihood
+from ctx_audit.engine.no_source import is_left_out, is_source
+from ctx_audit.engine.walking import Patterns, walk
 from ctx_audit.model import Kind
+from ctx_audit.readers.harnesses import is_instruction_file
+from ctx_audit.settings import Settings
 
 STDIN = "-"
-
-_DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".har", ".traj", ".gz"}
-_PROMPT_SUFFIXES = {".prompt", ".prompty"}
-_TEXT_SUFFIXES = {".md", ".txt", ".xml", ".j2", ".jinja", ".jinja2"}
-_SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv", "venv", "site-packages"}
-_PROMPT_NAME = re.compile(r"prompt|(?:^|[/_.-])system[_.-]", re.IGNORECASE)
 
 
 class Input(NamedTuple):
     path: str
-    named: bool  # on the command line, not found in a folder
+    named: bool  # on the command line or in the config, not found in a folder
     with_logs: bool = True
-    data: bytes | None = None  # standard input
+    data: bytes | None = None  # stands in for the file's bytes
+    found_in: str = ""  # the folder that was walked
+    if_paired: bool = False  # a prompt only if a tool list pairs with it
+    held_back: bool = False  # read for the contexts that it may join, and not audited alone
+    log_of: str = ""  # the name of the config's context whose settings hold for it
 
 
-def discover(paths: Sequence[str]) -> list[Input]:
+def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
+    """With no path, the project, without its logs and test data."""
     inputs: dict[str, Input] = {}
-    for path in paths or ["."]:
+    for path in paths or [os.path.relpath(settings.root) if settings.config_path else "."]:
         if path == STDIN:
             inputs[path] = Input("<stdin>", named=True, data=sys.stdin.buffer.read())
         elif os.path.isdir(path):
-            for found in _walk(path):
-                inputs.setdefault(os.path.abspath(found), Input(found, named=False, with_logs=bool(paths)))
+            for found in _found_in(path, settings, everything=bool(paths)):
+                inputs.setdefault(os.path.abspath(found.path), found)
         else:
             inputs[os.path.abspath(path)] = Input(path, named=True)
     return list(inputs.values())
@@ -42,15 +46,45 @@ def is_wanted(input: Input, kind: Kind) -> bool:
     return input.named or input.with_logs or kind is not Kind.LOG
 
 
-def _walk(top: str) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(set(subfolders) - _SKIPPED_FOLDERS)
-        paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names))
-        yield from filter(_may_hold_context, paths)
+def unapplied_configs(inputs: Sequence[Input], settings: Settings) -> list[str]:
+    """Configs further down, which a user may expect to hold."""
+    seen = {Path(os.path.relpath(settings.root))}
+    found: list[str] = []
+    for input in inputs:
+        for folder in Path(input.path).parents if input.found_in else ():
+            if folder in seen or not folder.is_relative_to(input.found_in):
+                break
+            seen.add(folder)
+            if (config := config_in(folder)) and not os.path.samefile(folder, settings.root):
+                found.append(str(config))
+    return found
 
 
-def _may_hold_context(path: str) -> bool:
-    file = PurePath(path)
-    if file.suffix in _TEXT_SUFFIXES:
-        return bool(_PROMPT_NAME.search(path)) and file.stem.lower() != "readme"
-    return file.suffix in _DATA_SUFFIXES | _PROMPT_SUFFIXES
+def _found_in(top: str, settings: Settings, everything: bool) -> Iterator[Input]:
+    own_files = {os.path.abspath(path) for path in (settings.config_path, settings.baseline) if path}
+
+    def enters(folder: str) -> bool:
+        is_wanted = everything or not holds_test_data(_folder_names(folder, top, settings.root))
+        return is_wanted and os.path.abspath(folder) not in settings.plugin_folders
+
+    for folder in walk(top, Patterns(settings.root, settings.exclude), enters):
+        names, siblings = _folder_names(folder.path, top, settings.root), Siblings(folder.names)
+        below_top = os.path.relpath(folder.path, top)
+        for name in folder.names:
+            path = os.path.normpath(os.path.join(folder.path, name))
+            if is_source(name):
+                verdict = Likelihood.NO if is_left_out(f"{below_top}/{name}") else Likelihood.MAYBE
+            else:
+                verdict = (
+                    Likelihood.MAYBE if is_instruction_file(path) else likelihood(path, names, siblings, everything)
+                )
+            if verdict is not Likelihood.NO and folder.offers(name) and os.path.abspath(path) not in own_files:
+                yield Input(path, False, everything, found_in=top, if_paired=verdict is Likelihood.IF_PAIRED)
+
+
+def _folder_names(folder: str, top: str, root: str) -> tuple[str, ...]:
+    """From the folder that was walked down to this one. Of those above, only a folder of prompts says anything."""
+    start = PurePath(os.path.abspath(top))
+    above = start.relative_to(root).parts if start.is_relative_to(root) else ()
+    name = "prompts" if "prompts" in (*above, start.parent.name) else start.name
+    return (name, *PurePath(os.path.abspath(folder)).relative_to(start).parts)

@@ -1,37 +1,69 @@
 """Joins a prompt and a tool list that belong together into one context."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
-from ctx_audit.model import Context, Conversation, Kind
+from ctx_audit.engine.conventions import stem_of
+from ctx_audit.model import Call, Context, Conversation, Kind
 
 
-def paired(contexts: Sequence[Context], named: Collection[str]) -> list[Context]:
-    """They pair when they share a stem, or are the only two in a folder or on the command line."""
-    groupings: list[Callable[[Context], object]] = [
-        lambda context: (PurePath(context.paths[0]).parent, context.name),
-        lambda context: PurePath(context.paths[0]).parent,
-        lambda context: context.paths[0] in named or context,
+def paired(contexts: Sequence[Context], named: Collection[str], doubtful: Collection[str] = ()) -> list[Context]:
+    """They pair when they share a stem, or are the only two in a folder or on the command line.
+
+    A file in `doubtful` is taken for a prompt only if it pairs.
+    """
+    groupings: list[Callable[[str], object]] = [
+        lambda path: (_folder_of(path), stem_of(path)),
+        lambda path: path not in doubtful and _folder_of(path),
+        _folder_of,
+        lambda path: path in named,
     ]
     joined: dict[Context, Context | None] = {}
     for group_of in groupings:
         groups: defaultdict[object, list[Context]] = defaultdict(list)
         for context in contexts:
-            groups[group_of(context)].append(context)
+            if context.kind in (Kind.PROMPT, Kind.TOOLS) and (key := group_of(context.paths[0])):
+                groups[key].append(context)
         for group in groups.values():
             if sorted(context.kind for context in group) == [Kind.PROMPT, Kind.TOOLS] and not joined.keys() & group:
                 prompt, tools = sorted(group, key=lambda context: context.kind)
-                joined[prompt], joined[tools] = join(prompt, tools), None
-    return [kept for context in contexts if (kept := joined.get(context, context))]
+                joined[prompt], joined[tools] = join(prompt, [tools]), None
+    kept = (joined.get(context, None if context.paths[0] in doubtful else context) for context in contexts)
+    return [context for context in kept if context]
 
 
-def join(prompt: Context, tools: Context) -> Context:
-    call = replace(prompt.calls[0], tools=prompt.calls[0].tools + tools.calls[0].tools, all_tools_known=True)
-    return replace(
-        prompt,
-        paths=prompt.paths + tools.paths,
-        conversations=[Conversation([call])],
-        notices=prompt.notices + tools.notices,
+def join(first: Context, parts: Sequence[Context]) -> Context:
+    """Adds the tools, instructions and turns of each part to every call of the first. Its own tools win by name."""
+    parts = [part for part in parts if part.paths[0] not in first.paths[1:]]
+    if not parts:
+        return first
+    calls = [part.calls[0] for part in parts]
+    tools = tuple(
+        block for call in calls for block in call.tools if getattr(block.content, "name", "") not in first.tools
     )
+
+    def extended(call: Call) -> Call:
+        return replace(
+            call,
+            tools=call.tools + tools,
+            system=call.system + tuple(block for other in calls for block in other.system),
+            history=call.history.then(block for other in calls for block in other.history),
+            marks=tuple(mark._replace(position=mark.position + len(tools)) for mark in call.marks),
+            all_tools_known=call.all_tools_known or any(other.all_tools_known for other in calls),
+            verbatim=False,
+            usage=None,
+        )
+
+    return replace(
+        first,
+        paths=tuple(dict.fromkeys(path for context in (first, *parts) for path in context.paths)),
+        conversations=[Conversation([extended(call) for call in talk.calls]) for talk in first.conversations],
+        notices=[notice for context in (first, *parts) for notice in context.notices],
+        log=(),
+    )
+
+
+def _folder_of(path: str) -> str:
+    return os.path.dirname(os.path.abspath(path))

@@ -3,28 +3,43 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import PurePath
 
+from ctx_audit.engine.results import Audit, ContextReport
 from ctx_audit.model import Finding
 
 
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The gravest and then the costliest first. A fault in a file that several contexts use is listed once."""
+def ranked(audit: Audit, root: str, moved: Callable[[str], str] = str) -> list[Finding]:
+    """The gravest and then the costliest first. A fault in a file that several contexts use is listed once.
+
+    `moved` gives the present path of a file that has been renamed, so that its findings keep their fingerprints.
+    """
     distinct: dict[object, Finding] = {}
-    for finding in sorted(findings, key=_standing):
+    for finding in sorted(audit.findings, key=_standing):
         places = tuple(location.origin for location in finding.locations[:1])
         distinct.setdefault((finding.rule, places or finding.context, finding.key or finding.message), finding)
+    contexts = {context.name: context for context in audit.contexts}
     seen: Counter[str] = Counter()
     fingerprinted = []
     for finding in sorted(distinct.values(), key=_file_order):
-        identity = _identity(finding)
+        path, about = _subject(finding, contexts.get(finding.context))
+        identity = "\0".join((finding.rule, path and project_path(moved(path), root), about))
         digest = blake2b(f"{identity}\0{seen[identity]}".encode(errors="replace"), digest_size=16).hexdigest()
         fingerprinted.append(replace(finding, fingerprint=digest))
         seen[identity] += 1
-    return sorted(fingerprinted, key=_standing)
+    return in_order(fingerprinted)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=_standing)
+
+
+def project_path(path: str, root: str) -> str:
+    """The same from any working directory and on any system."""
+    return path if path.startswith("<") or "://" in path else PurePath(os.path.relpath(path, root)).as_posix()
 
 
 def _standing(finding: Finding) -> tuple[int, float, int]:
@@ -35,6 +50,9 @@ def _file_order(finding: Finding) -> list[tuple[str, int, int]]:
     return [(at.origin.path, at.place.line or 0, at.place.column or 0) for at in finding.locations[:1]]
 
 
-def _identity(finding: Finding) -> str:
-    path = PurePath(os.path.relpath(finding.locations[0].origin.path)).as_posix() if finding.locations else ""
-    return "\0".join((finding.rule, path, finding.key or re.sub(r"[\d,.]+", "#", finding.message)))
+def _subject(finding: Finding, context: ContextReport | None) -> tuple[str, str]:
+    """A context's name can change with the config, so one that leads a key gives way to where the context is."""
+    about = finding.key or re.sub(r"[\d,.]+", "#", finding.message)
+    if context and f"{about} ".startswith(f"{context.name} "):
+        return context.paths[0], context.label + about.removeprefix(context.name)
+    return finding.locations[0].origin.path if finding.locations else "", about

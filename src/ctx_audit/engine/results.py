@@ -8,6 +8,7 @@ from ctx_audit.lint.facts import Facts
 from ctx_audit.measure.budget import Budget
 from ctx_audit.model import Context, Finding, Kind, Problem, Severity, Usage
 from ctx_audit.providers.models import ModelFacts
+from ctx_audit.providers.tokenizers import counter_for
 
 # What a command wants to know about each context beyond its budget. Its result must pickle, and so must it.
 Probe: TypeAlias = Callable[[Context, Facts], Any]
@@ -28,6 +29,12 @@ class ContextReport:
     billed: Usage | None
     notices: list[str]
     detail: Any = None  # what the run's probe gave
+    entry: str = ""  # the name of the config's context that it belongs to
+    label: str = ""  # tells it from the other contexts of its first file, whatever it or the file is called
+
+    @property
+    def counter(self) -> str:
+        return counter_for(self.model.tokenizer).name
 
 
 @dataclass
@@ -37,6 +44,7 @@ class Audit:
     errors: list[Problem] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     summaries: list[tuple[str, Any]] = field(default_factory=list)  # for project rules, with the rule's name
+    context_count: int = 0  # counts the contexts that a run's `keep` has let go, too
 
     def add(self, other: "Audit") -> None:
         self.contexts += other.contexts
@@ -44,6 +52,7 @@ class Audit:
         self.errors += other.errors
         self.notices += other.notices
         self.summaries += other.summaries
+        self.context_count += other.context_count
 
     def failing(self, fail_on: Severity | None = Severity.WARNING) -> list[Finding]:
         return [finding for finding in self.findings if fail_on and finding.severity.rank >= fail_on.rank]

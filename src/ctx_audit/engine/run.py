@@ -1,45 +1,133 @@
 """One whole run."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 
 from ctx_audit.config.project import check_model
+from ctx_audit.engine.assembly import assemble, name_apart, taken_in
 from ctx_audit.engine.contexts import audit_contexts
-from ctx_audit.engine.discovery import Input, discover
+from ctx_audit.engine.discovery import Input, discover, unapplied_configs
+from ctx_audit.engine.gathering import files_of, gather
+from ctx_audit.engine.limits import review_limits
 from ctx_audit.engine.locating import located
-from ctx_audit.engine.pairing import paired
+from ctx_audit.engine.named import Assembled, Entry, entries_for, with_entries
 from ctx_audit.engine.ranking import ranked
 from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.engine.scheduling import audit_files
+from ctx_audit.engine.suppression import Sieve
+from ctx_audit.engine.variables import with_volatilities
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.running import run_rules
 from ctx_audit.lint.selection import selected_rules
-from ctx_audit.model import Context, Problem
+from ctx_audit.model import Problem
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
 from ctx_audit.settings import Settings
 
+NOTHING_TO_AUDIT = Problem("", "nothing to audit: no prompt, tool list, request, transcript or model call was found")
 
-def run(paths: Sequence[str], settings: Settings, probe: Probe | None = None) -> Audit:
-    """Audit files and folders; the project when there are none. Raises AuditError for settings that cannot hold."""
+
+def run(
+    paths: Sequence[str],
+    settings: Settings,
+    probe: Probe | None = None,
+    drafts: Mapping[str, bytes] = MappingProxyType({}),
+    *,
+    keep: Callable[[Audit], Audit] | None = None,
+    touching: set[str] | None = None,
+) -> Audit:
+    """Audit files and folders; the project when there are none. Raises AuditError for settings that cannot hold.
+
+    `drafts` stand in for files on disk. `keep` sees the audit of each file as it arrives, and returns what to retain.
+    `touching` narrows the run to the contexts that use one of these absolute paths.
+    """
     _check(settings)
-    audit = audit_inputs(discover(paths), settings, probe)
-    if not audit.contexts and not any(error.fatal for error in audit.errors):
-        audit.errors.append(Problem("", "nothing to audit: no prompt, tool list, request or transcript was found"))
+    entries = entries_for(paths, settings)
+    inputs = with_entries(discover(paths, settings), entries)
+    inputs = [input._replace(data=drafts[input.path]) if input.path in drafts else input for input in inputs]
+    whole_project = touching is None and (not paths or settings.root in map(os.path.abspath, paths))
+    audit = audit_inputs(
+        inputs, settings, probe, keep=keep, touching=touching, entries=entries, whole_project=whole_project
+    )
+    if touching is None:
+        audit.notices += [f"{path} is not applied; --config would." for path in unapplied_configs(inputs, settings)]
+        if not audit.context_count and not any(error.fatal for error in audit.errors):
+            audit.errors.append(NOTHING_TO_AUDIT)
     return audit
 
 
-def audit_inputs(inputs: Sequence[Input], settings: Settings, probe: Probe | None = None) -> Audit:
-    audit = Audit(errors=list(load_rules(settings.plugin_folders).problems) if settings.run_rules else [])
+def audit_inputs(
+    inputs: Sequence[Input],
+    settings: Settings,
+    probe: Probe | None = None,
+    *,
+    keep: Callable[[Audit], Audit] | None = None,
+    touching: set[str] | None = None,
+    entries: Sequence[Entry] = (),
+    whole_project: bool = False,
+) -> Audit:
+    sieve = Sieve(settings)
     files = {input.path: InputFile(input.path, input.data) for input in inputs if input.data is not None}
-    unpaired: list[Context] = []
-    for result in audit_files(inputs, settings, probe):
-        audit.add(result.audit)
-        unpaired += result.unpaired
-    contexts = paired(unpaired, {input.path for input in inputs if input.named})
-    audit.add(audit_contexts(contexts, settings, files, probe))
+
+    def kept(audit: Audit) -> Audit:
+        count = len(audit.contexts)
+        audit = keep(sieve.sifted(audit)) if keep else audit
+        audit.context_count = count
+        return audit
+
+    reading, alone = gather(inputs, settings)
+    audit, pool = Audit(errors=reading.problems, notices=reading.notices), reading.contexts
+    alone = alone if touching is None else _narrowed(alone, touching)
+    audited: list[tuple[Input, Audit]] = []
+    for input, result in zip(alone, audit_files(alone, settings, probe), strict=True):
+        audited.append((input, kept(result.audit)))
+        pool += result.unpaired
+    taken = taken_in(pool)
+    parts = [part for input, part in audited if input.named or part.errors or os.path.abspath(input.path) not in taken]
+    assembled = name_apart(assemble(pool, inputs, entries), parts, settings.root)
+    for part in parts:
+        audit.add(part)
+    if touching is not None:
+        assembled = [one for one in assembled if files_of(one.context) & touching]
+        touching = touching.union(*(files_of(one.context) for one in assembled))
+        audit.errors = [error for error in audit.errors if os.path.abspath(error.path) in touching]
+        inputs = [input for input in inputs if os.path.abspath(input.path) in touching]
+    audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
+    audit.errors += load_rules(settings.plugin_folders).problems if settings.run_rules else []
+    audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project)]
     _run_project_rules(audit, settings, files)
-    audit.findings = ranked(audit.findings)
-    audit.errors = list(dict.fromkeys(audit.errors))
+    if not keep:
+        review_limits(audit, settings, whole_project, with_flags=touching is None)
+    audit.findings = ranked(audit, settings.root)
+    sieve.sifted(audit)
+    sieve.account_for(audit, inputs, whole_project, partial=touching is not None)
+    audit.errors, audit.notices = list(dict.fromkeys(audit.errors)), list(dict.fromkeys(audit.notices))
+    return audit
+
+
+def _narrowed(inputs: Sequence[Input], touching: set[str]) -> list[Input]:
+    """An untouched file is still read, since it may be part of a touched context. A log never is."""
+    return [
+        input if is_touched else input._replace(held_back=True)
+        for input in inputs
+        if (is_touched := os.path.abspath(input.path) in touching) or not input.log_of
+    ]
+
+
+def _audit_assembled(
+    assembled: Sequence[Assembled], settings: Settings, files: Mapping[str, InputFile], probe: Probe | None
+) -> Audit:
+    by_entry: dict[str, list[Assembled]] = {}
+    for one in assembled:
+        by_entry.setdefault(one.named.name if one.named else "", []).append(one)
+    audit = Audit()
+    for entry, group in by_entry.items():
+        scoped = settings.within(group[0].named)
+        part = audit_contexts((with_volatilities(one.context, scoped.variables) for one in group), scoped, files, probe)
+        for report, one in zip(part.contexts, group, strict=True):
+            report.entry, report.label = entry, one.label
+        audit.add(part)
     return audit
 
 

@@ -1,0 +1,91 @@
+"""A file of accepted findings, so that a project with faults can still stop new ones."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ctx_audit.engine.ranking import project_path
+from ctx_audit.engine.results import Audit
+from ctx_audit.files import write_atomically
+from ctx_audit.model import AuditError, Finding, Severity
+from ctx_audit.readers.documents import load_json
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.wording import listed, plural
+
+VERSION = 1
+OVER_BUDGET = "budget/exceeded"
+
+
+class _Accepted(NamedTuple):
+    severity: Severity
+    tokens: int
+    model: str | None
+    counter: str | None
+
+
+def write_baseline(audit: Audit, path: Path, root: str) -> None:
+    """It holds no line numbers, so it changes only when the findings do."""
+    if path.is_file() and path.stat().st_size:
+        _read(str(path))  # a slip must not overwrite some other file
+    contexts = {context.name: context for context in audit.contexts}
+    entries = [
+        {
+            "rule": finding.rule,
+            "path": project_path(finding.locations[0].origin.path, root) if finding.locations else "",
+            "message": finding.message,
+            "severity": finding.severity,
+            "tokens": finding.tokens,
+            "model": contexts[finding.context].model.id if finding.context in contexts else None,
+            "counter": contexts[finding.context].counter if finding.context in contexts else None,
+            "fingerprint": finding.fingerprint,
+        }
+        for finding in audit.findings
+    ]
+    entries.sort(key=lambda entry: (entry["path"], entry["rule"], entry["fingerprint"]))
+    write_atomically(path, json.dumps({"version": VERSION, "findings": entries}, indent=2).encode() + b"\n")
+
+
+def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
+    """An accepted finding comes back when it gets graver, or a budget is pushed further over."""
+    accepted = _read(path)
+    counted = {context.name: (context.model.id, context.counter) for context in audit.contexts}
+    gone = accepted.keys() - {finding.fingerprint for finding in audit.findings}
+    new: list[Finding] = []
+    differences: set[str] = set()
+    for finding in audit.findings:
+        then = accepted.get(finding.fingerprint)
+        now = counted.get(finding.context)
+        if then and now and now != (then.model, then.counter):
+            differences.add(f"{now[0]} with {now[1]} in place of {then.model} with {then.counter}")
+        is_comparable = then and (not now or now[1] == then.counter)
+        if then is None or (is_comparable and _is_worse(finding, then)):
+            new.append(finding)
+    if count := len(audit.findings) - len(new):
+        audit.notices.append(f"{plural(count, 'finding is', 'findings are')} accepted by {path}.")
+    if gone and whole_project:
+        audit.notices.append(f"{plural(len(gone), 'accepted finding')} no longer found; --write-baseline drops them.")
+    if differences:
+        audit.notices.append(f"The baseline was counted otherwise: this run uses {listed(sorted(differences))}.")
+    audit.findings = new
+
+
+def _is_worse(finding: Finding, then: _Accepted) -> bool:
+    return finding.severity.rank > then.severity.rank or (finding.rule == OVER_BUDGET and finding.tokens > then.tokens)
+
+
+def _read(path: str) -> dict[str, _Accepted]:
+    if not os.path.exists(path):
+        raise AuditError("the baseline does not exist; --write-baseline makes it", path)
+    document: Any = load_json(InputFile(path).text, path)
+    try:
+        if document["version"] > VERSION:
+            raise AuditError(f"a baseline of version {document['version']} needs a newer ctx-audit", path)
+        return {
+            entry["fingerprint"]: _Accepted(
+                Severity(entry["severity"]), int(entry["tokens"]), entry["model"], entry["counter"]
+            )
+            for entry in document["findings"]
+        }
+    except (KeyError, TypeError, ValueError):
+        raise AuditError("not a baseline as --write-baseline makes it", path) from None

@@ -1,0 +1,121 @@
+"""Tells by name, and at most a glance, which files in a folder may hold a context."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+
+_DOCUMENT_SUFFIXES = (".json", ".yaml", ".yml")
+_LOG_SUFFIXES = (".jsonl", ".ndjson", ".har", ".traj", ".json.gz", ".jsonl.gz", ".ndjson.gz", ".har.gz")
+_PROMPT_SUFFIXES = (".prompt", ".prompty", ".mdc", ".instructions.md", ".agent.md", "skill.md")
+_PROSE_SUFFIXES = (".md", ".markdown", ".xml")
+_TEXT_SUFFIXES = (*_PROSE_SUFFIXES, ".txt", ".j2", ".jinja", ".jinja2", ".hbs", ".handlebars", ".mustache", ".tmpl")
+_GLANCE = 400  # bytes
+
+_DOCS_FOLDERS = {"doc", "docs", "documentation", "blog", "_posts", "wiki"}
+_TEST_FOLDERS = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "cassettes", "__snapshots__"}
+_PROMPT_FOLDER = re.compile(r"(?:[a-z]+[_-]|[._])?prompts|prompt(?:[_-]?templates?)?", re.IGNORECASE)
+_ABOUT_THE_PROJECT = re.compile(
+    r"(?:readme|changelog|changes|contributing|licen[cs]e|notice|requirements|code_of_conduct|todo)(?![a-z])",
+    re.IGNORECASE,
+)
+_UNRELATED = re.compile(
+    r"(?:package|composer|deno|[jt]sconfig(?:\..*)?|.*[.-]lock|ctx-audit|mkdocs|(?:docker-)?compose(?:\..*)?)"
+    r"\.(?:json|ya?ml)",
+    re.IGNORECASE,
+)
+# Matched against a name's words: coach.prompt.md and prompt_v2.md are prompts, prompt-caching.md is about them.
+_PROMPT_WORDS = re.compile(
+    r"(?:(?:.* )?(?:system ?)?prompt(?: template)?|system(?: message| instructions?| template)?|system prompt .*)"
+    r"(?: v? ?\d+| [a-z]{2})*"
+)
+_ADDRESSES_A_MODEL = re.compile(rb"(?:<\w+>)?You(?: are|'re) (?:an? |the |[A-Z{])")
+_OUR_KEYS = re.compile(
+    r"(?:^|[\s{,\"'])(?:messages|contents|prompts?|tools|functions|input_?[sS]chema|parameters|interactions|backstory"
+    r"|function_?[dD]eclarations|expected_output|instructions?|system|\w{0,40}_(?:prompt|template|message)"
+    r"|\w{0,40}Prompt|role|conversations|mcpServers|resourceSpans|observations)[\"']?\s{0,4}:"
+)
+
+
+class Likelihood(Enum):
+    NO = auto()
+    IF_PAIRED = auto()  # text that is a prompt only if the file beside it turns out to be a tool list
+    MAYBE = auto()  # a reader decides
+
+
+def likelihood(path: str, folders: Sequence[str], beside: "Siblings", with_logs: bool) -> Likelihood:
+    """`folders` are the names of those above the file, inside the project."""
+    name = os.path.basename(path)
+    lower = name.lower()
+    if lower.endswith(_DOCUMENT_SUFFIXES):
+        return Likelihood.NO if _UNRELATED.fullmatch(name) else Likelihood.MAYBE
+    if lower.endswith(_PROMPT_SUFFIXES) or (with_logs and lower.endswith(_LOG_SUFFIXES)):
+        return Likelihood.MAYBE
+    if not _is_text(name):
+        return Likelihood.NO
+    in_docs = any(folder.lower() in _DOCS_FOLDERS for folder in folders[1:])
+    if not in_docs and (any(map(_is_prompt_folder, folders)) or _is_named_like_a_prompt(name) or _reads_like_one(path)):
+        return Likelihood.MAYBE
+    return Likelihood.IF_PAIRED if beside.may_offer_tools_to(name) else Likelihood.NO
+
+
+class Siblings:
+    """The files of one folder."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._data_stems = {stem_of(name) for name in names if name.lower().endswith(_DOCUMENT_SUFFIXES)}
+        self._has_one_text = sum(map(_is_text, names)) == 1
+
+    def may_offer_tools_to(self, name: str) -> bool:
+        stem = stem_of(name)
+        if stem.lower() in ("tools", "functions"):  # tools.md describes tools.json
+            return False
+        return stem in self._data_stems or (self._has_one_text and "tools" in self._data_stems)
+
+
+def stem_of(path: str) -> str:
+    """What coach.prompt.md, coach_prompt.md and coach-tools.json share."""
+    return re.sub(r"(?<=.)[_-](?:(?:system[_-])?prompt|system|tools)$", "", os.path.basename(path).split(".")[0])
+
+
+def holds_test_data(folders: Sequence[str]) -> bool:
+    """Below prompts/ or .claude/, a folder named test is a prompt about testing."""
+    inner = folders[1:]
+    if not inner or inner[-1].lower() not in _TEST_FOLDERS:
+        return False
+    return not any(folder.startswith(".") or _is_prompt_folder(folder) for folder in inner)
+
+
+def has_our_keys(text: str) -> bool:
+    """Whether JSON or YAML text, parsed or not, has a key that some format of prompts, tools or logs uses."""
+    return _OUR_KEYS.search(text) is not None
+
+
+def _is_text(name: str) -> bool:
+    return name.lower().endswith(_TEXT_SUFFIXES) and not _ABOUT_THE_PROJECT.match(name)
+
+
+@lru_cache(maxsize=1024)
+def _is_prompt_folder(name: str) -> bool:
+    return _PROMPT_FOLDER.fullmatch(name) is not None
+
+
+def _is_named_like_a_prompt(name: str) -> bool:
+    bare = name
+    while bare.lower().endswith(_TEXT_SUFFIXES):
+        bare = bare.rpartition(".")[0]
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", bare)]
+    is_prose = name.lower().endswith(_PROSE_SUFFIXES)
+    return _PROMPT_WORDS.fullmatch(" ".join(words)) is not None or ("prompt" in words and not is_prose)
+
+
+def _reads_like_one(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            lines = file.read(_GLANCE).splitlines()
+    except OSError:
+        return False
+    stripped = (line.strip(b" \t\xef\xbb\xbf") for line in lines)
+    first = next((line for line in stripped if line and not line.startswith(b"#") and not line.endswith(b">")), b"")
+    return _ADDRESSES_A_MODEL.match(first) is not None

@@ -1,0 +1,53 @@
+"""Makes the names of a run's contexts tell them apart."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import PurePath
+
+from ctx_audit.model import Context
+from ctx_audit.readers.input_file import InputFile
+
+_SAYS_NOTHING = {"prompt", "system", "system_prompt", "system-prompt", "tools", "request", "index", "main", "route"}
+
+
+def label_of(context: Context) -> str:
+    """What a reader has added to the file's stem to tell its contexts apart."""
+    stem = InputFile(context.paths[0]).stem
+    return (
+        context.name.removeprefix(stem).lstrip(":")
+        if re.match(rf"{re.escape(stem)}(?:[:#]|$)", context.name)
+        else context.name
+    )
+
+
+def distinct_names(
+    contexts: Iterable[tuple[str, str]], root: str, reserved: Collection[str]
+) -> dict[tuple[str, str], str]:
+    """For each first path and name, the name with as many of its folders as it needs.
+
+    A name that says nothing always takes its folder, so that it stays the same when a second one appears.
+    """
+    choices = {(path, name): _choices(path, name, root) for path, name in contexts}
+    names = {key: next(choice) for key, choice in choices.items()}
+    while True:
+        holders: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for key, name in names.items():
+            holders[name].append(key)
+        clashing = (key for name, keys in holders.items() if keys[1:] or name in reserved for key in keys)
+        longer = {key: name for key in clashing if (name := next(choices[key], ""))}
+        if not longer:
+            return names
+        names |= longer
+
+
+def _choices(path: str, name: str, root: str) -> Iterator[str]:
+    file = PurePath(os.path.abspath(path))
+    folders = file.parent.relative_to(root).parts if file.is_relative_to(root) else file.parent.parts[1:]
+    stem, colon, rest = name.partition(":")
+    if not (folders and stem.lower() in _SAYS_NOTHING):
+        yield name
+    for depth in range(1, len(folders) + 1):
+        yield "/".join((*folders[-depth:], name))
+    yield "/".join((*folders, file.name + colon + rest))
