@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.history.bloat import Bloat
+from ctx_audit.lint.history.waste import stake_of
+from ctx_audit.plugin import Context, Facts, Finding, rule
+from ctx_audit.wording import percent
+
+
+@rule("history/filler")
+def filler(context: Context, facts: Facts, *, fewest_messages: int = 8, least_share: float = 0.1) -> Iterator[Finding]:
+    """Greetings, thanks and acknowledgements are sent again with every call.
+
+    They were polite when they were said, but tell a later call nothing, and they push useful turns out of a window
+    that is trimmed by count. Leave them out of the history that you store, or strip them when you compact it.
+
+    Bad:
+
+        user: Thanks!
+        assistant: You're welcome! Let me know if there is anything else.
+        user: Great, thank you.
+
+    Good: the same history with only the turns that ask or answer something.
+
+    A message counts when the whole of it is courtesy, in English. "Yes", "no", an "ok" that answers a question,
+    anything with a figure in it and the user's current message never count.
+
+    Options: one history must hold `fewest_messages` of them. It is a warning when they are `least_share` of what a
+    conversation sent, and otherwise a note.
+    """
+    wastes = facts.shared(Bloat).filler
+    if not wastes or len((stake := stake_of(wastes, facts)).worst) < fewest_messages:
+        return
+    last = stake.worst[-1].entry
+    messages = sum(entry.block.opens_message for entry in (last, *last.back()))
+    count = len(stake.worst)
+    yield stake.finding(
+        f"{count:,} messages in the history are only greetings, thanks or acknowledgements",
+        "leave them out of the stored history, or strip them with `ctx-audit compact`",
+        [
+            stake.worst[0].at("the first"),
+            *(waste.at() for waste in stake.worst[1:3]),
+            stake.worst[-1].at(f"the last: {percent(min(count, messages), messages)} of the messages up to here"),
+        ],
+        key="filler",
+        warn=stake.matters(least_share),
+    )

@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.history.bloat import LEAN_RESULT, Bloat
+from ctx_audit.lint.history.waste import Waste, by_kind, stake_of
+from ctx_audit.plugin import Context, Facts, Finding, rule
+from ctx_audit.wording import percent
+
+_DWARFS = 2 / 3
+
+
+@rule("history/oversized-result")
+def oversized_result(
+    context: Context, facts: Facts, *, most_tokens: int = 10_000, dominant_tokens: int = 3000, least_share: float = 0.2
+) -> Iterator[Finding]:
+    """A tool hands back far more than the model needs.
+
+    One unfiltered reply can dwarf everything else in the window, and every later call sends it again. Filter, page
+    or summarise inside the tool, or write the data to a file and return its name. A sub-agent should hand back
+    1,000 to 2,000 tokens, so the stake is what lies beyond 2,000.
+
+    Bad:
+
+        list_orders() -> 900 orders with every field
+
+    Good:
+
+        list_orders(customer="c-17", limit=5) -> 5 orders, and "42 more"
+
+    Options: a result is oversized above `most_tokens`, or above `dominant_tokens` (2,500 at least) when it is two
+    thirds of the largest call that carries it. A file that the agent chose to read is held to the first limit only.
+    A tool's oversized results are one finding: a warning when they are `least_share` of what a conversation sent,
+    and otherwise a note.
+    """
+    bloat = facts.shared(Bloat)
+
+    def is_oversized(waste: Waste) -> bool:
+        tokens = waste.tokens + LEAN_RESULT
+        dominates = tokens > dominant_tokens and tokens >= _DWARFS * waste.entry.peak and not waste.subject
+        return tokens > most_tokens or dominates
+
+    for tool, wastes in by_kind(filter(is_oversized, bloat.oversized)).items():
+        stake = stake_of(wastes, facts)
+        largest = stake.largest[0]
+        size, results = largest.entry.tokens, len({waste.entry.block.content for waste in wastes})
+        yield stake.finding(
+            f"{tool} returns {size:,} tokens at once" + (f", the largest of {results:,} such results" * (results > 1)),
+            "read a range, or search the file first"
+            if largest.subject
+            else "filter, page or summarise inside the tool, or save the data to a file and return its name",
+            [
+                waste.at(
+                    f"{waste.entry.tokens:,} tokens, {percent(min(waste.entry.tokens / waste.entry.peak, 1))} of a call"
+                )
+                for waste in stake.largest[:3]
+            ],
+            key=tool,
+            warn=stake.matters(least_share),
+        )

@@ -1,0 +1,84 @@
+from collections import Counter
+from collections.abc import Iterator
+
+from ctx_audit.lint.history.bloat import Bloat
+from ctx_audit.lint.history.repeats import MESSAGES, PASSAGES, RESULTS
+from ctx_audit.lint.history.rereads import FILES
+from ctx_audit.lint.history.waste import Waste, by_kind, stake_of
+from ctx_audit.plugin import SMALL_STAKE, Context, Facts, Finding, rule
+from ctx_audit.wording import clipped, plural
+
+_REMEDIES = {
+    FILES: 'answer a second read with "unchanged since you read it", or with the new lines only',
+    RESULTS: "answer a repeated call with a pointer to the earlier result",
+    MESSAGES: "add each message to the history once; replace a reminder instead of appending another",
+    PASSAGES: "send it once, or add it to the newest message only and keep it out of the stored history",
+}
+
+
+@rule("history/repeated-content")
+def repeated_content(context: Context, facts: Facts, *, least_share: float = 0.1) -> Iterator[Finding]:
+    """The history holds the same content more than once.
+
+    A second copy adds nothing, and every later call pays for it. The usual causes are a file that is read again,
+    a reminder or retrieved text that is appended to every turn, and a history that is stored twice.
+
+    Bad:
+
+        read_file("app.py", lines="1-200")
+        read_file("app.py", lines="100-300")    (half of it is already there)
+
+    Good:
+
+        read_file("app.py", lines="1-200")
+        edit_file("app.py", ...)
+        read_file("app.py", lines="1-200")      (it has changed)
+
+    Overlapping ranges count. A file that changed in between does not, nor does a command that is run again after
+    an edit, nor anything that a compaction has dropped. Passages count from 120 characters; past the first 1.5 MB
+    of a log they are looked for only at the end of each message.
+
+    Options: files, results, messages and passages are a finding each: a warning when the copies are `least_share`
+    of what a conversation sent, and otherwise a note.
+    """
+    for kind, wastes in by_kind(facts.shared(Bloat).repeats).items():
+        stake = stake_of(wastes, facts)
+        if stake.once < SMALL_STAKE:
+            continue
+        sizes: Counter[object] = Counter()
+        for waste in stake.worst:
+            sizes[_identity(waste)] += waste.tokens
+        costliest = sizes.most_common(1)[0][0]
+        copies = [waste for waste in stake.worst if _identity(waste) == costliest]
+        first = copies[0].source
+        assert first
+        others = [waste for waste in stake.largest if _identity(waste) != costliest]
+        yield stake.finding(
+            _message(copies[-1], len(sizes) - 1),
+            _REMEDIES[kind],
+            [
+                copies[0].at(f"again: {copies[0].tokens:,} tokens"),
+                *([first.at("first here")] if first is not copies[0].entry else []),
+                *(waste.at(f"copy number {waste.times:,}") for waste in copies[1:][-1:]),
+                *(waste.at(f"also repeated: {waste.tokens:,} tokens") for waste in others[:1]),
+            ],
+            key=kind,
+            warn=stake.matters(least_share),
+        )
+
+
+def _identity(waste: Waste) -> object:
+    return waste.subject if waste.kind == FILES else waste.source
+
+
+def _message(last: Waste, others: int) -> str:
+    times = "twice" if last.times == 2 else f"{last.times:,} times"
+    if last.kind == FILES:
+        message, noun = f"{last.subject} is read {times} without a change", "file"
+    elif last.kind == RESULTS:
+        message, noun = f"the same result of {last.subject} is in the history {times}", "result"
+    else:
+        noun = "message" if last.kind == MESSAGES else "passage"
+        quoted = f'the {noun} "{clipped(last.subject, 50)}"' if last.subject else "the same attachment"
+        message = f"{quoted} is in the history {times}"
+    return message + (f", and {plural(others, f'other {noun}')} more than once" if others else "")

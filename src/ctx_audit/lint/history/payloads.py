@@ -1,0 +1,71 @@
+"""Machine data sent as text. A text is probed at a few places, and searched only where a probe hits."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ctx_audit.lint.history.steps import Act, Step
+from ctx_audit.lint.history.timeline import Entry, Timeline
+from ctx_audit.lint.history.waste import Waste, part_of
+from ctx_audit.model import Text, ToolCall
+
+BASE64, HTML, NUMBERS, ESCAPES, BINARY = "base64", "HTML", "a vector of numbers", "terminal codes", "binary data"
+_SHORTEST = 400
+_PROBES = 12
+_HEAD = 1500
+_PROBE = re.compile(r"[A-Za-z0-9+/_\\\n-]{150}|[-\d.,e \n]{150}")
+_ENCODED = re.compile(r"[A-Za-z0-9+/_-]{60,}+(?:(?:\n|\r\n|\\n|\\r\\n|\\/)[A-Za-z0-9+/_-]++)*+={0,2}")
+_HEX = re.compile(r"[0-9a-fA-F]+")
+_VECTOR = re.compile(r"(?<![\d.])(?:-?\d\.\d{3,20}+(?:e-?\d+)?+,\s{0,20}+){64,}+")
+_TAG = re.compile(r"<(?:!doctype html|html|head|body|div|table|svg|script|span|p)[\s>]", re.IGNORECASE)
+_MARKUP = re.compile(r"<(script|style|svg)\b.*?(?:<\\?/\1>|\Z)|<[^<>]*+>", re.DOTALL | re.IGNORECASE)
+_ESCAPE = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
+
+
+def find_payloads(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Waste]:
+    """At most one for an entry."""
+    for entry in timeline.entries:
+        if len(entry.text) < _SHORTEST:
+            continue
+        step = steps.get(entry)
+        if not step and (entry.is_current or not isinstance(entry.block.content, Text | ToolCall)):
+            continue
+        if found := _encoded(entry.text) or (step and _raw_output(entry.text, step)):
+            kind, characters, span = found
+            # Random characters take about three times the tokens of the text around them.
+            dense = 3 * characters if kind in (BASE64, NUMBERS) else characters
+            weighted = len(entry.text) * dense // (len(entry.text) - characters + dense)
+            yield Waste(entry, part_of(entry, weighted), kind, step.tool if step else "", span=span)
+
+
+def _encoded(text: str) -> tuple[str, int, tuple[int, int]] | None:
+    for position in range(len(text) // (2 * _PROBES), len(text), max(len(text) // _PROBES, _SHORTEST)):
+        if _PROBE.match(text, position):
+            break
+    else:
+        return None
+    for kind, pattern in ((BASE64, _ENCODED), (NUMBERS, _VECTOR)):
+        runs = [run for run in pattern.finditer(text) if len(run[0]) >= _SHORTEST]
+        if runs := [run for run in runs if kind is NUMBERS or _is_encoded(run[0][: 10 * _SHORTEST])]:
+            return kind, sum(len(run[0]) for run in runs), (runs[0].start(), len(runs[0][0]))
+    return None
+
+
+def _is_encoded(run: str) -> bool:
+    """Words, paths and gene sequences use the same letters, but not all kinds of them at once."""
+    upper, lower, digits = (sum(map(test, run)) / len(run) for test in (str.isupper, str.islower, str.isdigit))
+    return (upper >= 0.2 and lower >= 0.05 and digits >= 0.01) or bool(0.3 < digits < 0.9 and _HEX.fullmatch(run))
+
+
+def _raw_output(text: str, step: Step) -> tuple[str, int, tuple[int, int]] | None:
+    head = text[:_HEAD]
+    if ("\0" in head or "\ufffd" in head) and head.count("\0") + head.count("\ufffd") > len(head) // 10:
+        return BINARY, len(text), (0, 0)
+    if ("\x1b" in head or "\\u001b" in head) and (codes := len(text) - len(_ESCAPE.sub("", text))) > len(text) // 5:
+        return ESCAPES, codes, (0, 0)
+    # An agent that works on a project's own pages needs their source.
+    is_fetched = step.act is Act.OTHER or "://" in step.arguments[:_HEAD]
+    if is_fetched and "<" in head and _TAG.search(head):
+        markup = len(text) - len(" ".join(_MARKUP.sub(" ", text).split()))
+        if markup > len(text) // 2:
+            return HTML, markup, (0, 0)
+    return None

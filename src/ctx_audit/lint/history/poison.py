@@ -1,0 +1,159 @@
+"""Failed or malformed results that later turns treat as true."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from ctx_audit.lint.history.notes import notebook_of
+from ctx_audit.lint.history.steps import Act, Step
+from ctx_audit.lint.history.timeline import Entry, Timeline
+
+_READ = 3000  # characters of any one text
+_FOLLOWED = 40  # entries after the result
+_RECALLED = 200  # entries before it
+_JSON_START = re.compile(r'\s{0,9}\[?\s{0,9}\{\s{0,9}"')
+_CUT_ON_PURPOSE = re.compile(r"truncated|omitted|elided|more (?:rows|lines|results)", re.IGNORECASE)
+_JUNK = re.compile(r"\[object Object\]|(?<![A-Za-z])(?:undefined|NaN)\b(?! [a-z]{3})|\ufffd+|Ã[\x80-\xbf]|â€")
+_VALUE = re.compile(
+    r"\[object Object\]|\bundefined\b|\bNaN\b|\b\w{0,40}(?:\ufffd|Ã|â€)\S*"
+    r"|(?<![\w.-])[\w.-]{0,40}\d[\w.-]{0,40}"
+)
+_STATUS = re.compile(r"[45]\d\d")
+_STAND_IN = re.compile(r"partial|stale|fall.?back|default|cached|placeholder|dummy|sample", re.IGNORECASE)
+_WORD = re.compile(r"[a-z0-9]+")
+_QUOTE = 5  # words
+_ENGLISH = re.compile(r"\b(?:the|is|are|was|has|have|your?|and|to|of|for|it|at)\b", re.IGNORECASE)
+_ADMISSION = re.compile(
+    r"""error|fail|unable|cannot|n['\u2019]t\b|\bno\b|\bnot\b|unavailable|sorry|apolog|unfortunately|issue|problem
+    |trouble|retry|\btry|again|instead|invalid|incomplete|truncat|cut\ off|malformed|corrupt|garbled|timed?\ ?out
+    |missing|wrong|unreliable|unknown|seems|appears|denied|reject|declin|insufficient|\bdown\b|however|\bbut\b
+    |broken|discard|ignor|rate.limit|mistake|oversight|correct""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SUCCESS = re.compile(
+    r"successfully|all set|^done\b|(?:has|have|ve) (?:now )?been \w+|i(?:.ve| have) (?!checked|looked|tried)\w+ed\b"
+    r"|(?:is|are) (?:now )?(?:confirmed|booked|complete|scheduled|cancell?ed|saved|sent|paid)",
+    re.IGNORECASE,
+)
+
+
+class Use(NamedTuple):
+    entry: Entry
+    how: str
+    quoted: str = ""
+
+
+class Poisoning(NamedTuple):
+    step: Step
+    fault: str
+    uses: list[Use]
+
+
+def find_poisonings(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Poisoning]:
+    asked = {step.result.asked: step for step in steps.values()}
+    for entry, step in steps.items():
+        # Errors are what a workspace is for: their paths and line numbers are meant to be built on.
+        if step.act is Act.OTHER and (fault := "failed" if step.failed else _malformation(step.body)):
+            following = timeline.entries[entry.order + 1 : entry.order + min(entry.size, _FOLLOWED)]
+            if uses := list(_Trail(step, steps, asked).uses(following)):
+                yield Poisoning(step, fault, uses)
+
+
+def _malformation(text: str) -> str:
+    if len(text) <= _READ and (junk := _JUNK.search(text)) and (_JSON_START.match(text) or len(text) < _READ // 10):
+        return f"holds {junk[0]}" if junk[0].isascii() else "holds garbled characters"
+    is_closed = text[-9:].rstrip().endswith(("}", "]"))
+    if _JSON_START.match(text) and not (is_closed and len(text) > _READ) and not _CUT_ON_PURPOSE.search(text[-200:]):
+        try:
+            json.JSONDecoder(strict=False).raw_decode(text.lstrip())
+        except (ValueError, RecursionError):
+            return "" if _CUT_ON_PURPOSE.search(text) else "is not valid JSON" if is_closed else "is cut off"
+    return ""
+
+
+class _Trail:
+    """Follows one bad result until the agent owns up to it or gets a good one."""
+
+    def __init__(self, bad: Step, steps: Mapping[Entry, Step], asked: Mapping[Entry | None, Step]) -> None:
+        self._bad = bad
+        self._steps = steps
+        self._asked = asked
+        self._body = bad.body if len(bad.body) <= _READ else bad.body[: _READ // 2] + bad.body[-_READ // 2 :]
+        self._tainted = set(_values(self._body))
+        if bad.failed and not _STAND_IN.search(self._body):  # what an error explains is true, and meant to be used
+            self._tainted = {value for value in _values(self._body[:30]) if _STATUS.fullmatch(value)}
+        self._is_alone = not (bad.result.parent and bad.result.parent.is_result)  # nothing else could explain a reply
+
+    def uses(self, following: list[Entry]) -> Iterator[Use]:
+        has_spread = False
+        for entry in following:
+            use = None
+            if result := self._steps.get(entry):
+                if result.tool == self._bad.tool and (self._bad.failed or result.arguments == self._bad.arguments):
+                    return
+                self._is_alone &= bool(notebook_of(result))
+            elif entry.is_typed:
+                self._is_alone = False
+            elif entry.is_reply or entry in self._asked:
+                step = None if entry.is_reply else self._asked[entry]
+                text = entry.text[:_READ]
+                quote = _opening_in(text, self._body) if step and self._bad.failed else ""
+                is_prose = not step or notebook_of(step) or step.tool == "think"
+                if is_prose and not has_spread and self._admits(text, bool(quote)):
+                    return
+                use = self._use(entry, text, step, quote)
+            if use:
+                has_spread = True
+                yield use
+
+    def _admits(self, text: str, quotes: bool) -> bool:
+        return any(not quotes or word.lower() not in self._body.lower() for word in _ADMISSION.findall(text))
+
+    def _use(self, entry: Entry, text: str, step: Step | None, quote: str) -> Use | None:
+        if step and step.tool == self._bad.tool:
+            return None
+        if not step and not _ENGLISH.search(text):  # an admission in another language would pass unseen
+            return None
+        how = "repeats" if not step else "notes down" if notebook_of(step) else f"passes to {step.tool}"
+        if quote and not self._is_known(quote, entry):
+            return Use(entry, how, quote)
+        values = list(islice(_values(text), 30))
+        for value in values:
+            if value in self._tainted and not self._is_known(value, entry):
+                return Use(entry, how, value)
+        if self._bad.failed and self._is_alone and (not step or notebook_of(step)):
+            if claim := _SUCCESS.search(text):
+                return Use(entry, "claims success", claim[0])
+            if invented := [value for value in values if not self._is_known(value, entry)]:
+                return Use(entry, "states, with no source,", invented[0])
+        return None
+
+    def _is_known(self, value: str, user: Entry) -> bool:
+        """Whether the model could have it from anywhere but the bad result."""
+        bad = self._bad.result
+        sources = (
+            entry.text
+            for entry in islice(user.back(), _RECALLED)
+            if entry is not bad and (entry.order < bad.order or entry.is_typed or self._is_fresh(entry))
+        )
+        texts = (*(block.text for block in user.first_call.system), *sources)
+        return any(value in text or value in text[:_READ].replace(",", "").lower() for text in texts)
+
+    def _is_fresh(self, entry: Entry) -> bool:
+        """A result that does not merely echo what the agent passed in."""
+        step = self._steps.get(entry)
+        return step is not None and not notebook_of(step) and self._tainted.isdisjoint(_values(step.arguments[:_READ]))
+
+
+def _values(text: str) -> Iterator[str]:
+    """Figures, ids and junk: what a text could hardly hold by chance."""
+    plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    return (value for found in _VALUE.findall(plain) if len(value := found.strip(".-")) >= 2)
+
+
+def _opening_in(text: str, error: str) -> str:
+    """The first words of an error, if the text copies them."""
+    opening = " ".join(_WORD.findall(error[:200].lower())[:_QUOTE])
+    return opening if " " in opening and opening in " ".join(_WORD.findall(text.lower())) else ""

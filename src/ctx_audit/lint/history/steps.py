@@ -1,0 +1,114 @@
+"""A tool call with its result: what the agent did, and how it went. Only the two ends of a long text are looked at."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.history.timeline import Entry, timeline_of
+from ctx_audit.model import Context, Media, Opaque, Text, ToolCall, ToolResult
+
+_END = 400
+_PATH = re.compile(r'"(?:\w*[pP]ath|file|file_?[nN]ame|target_file)": ?"([^"]{1,300})"')
+_SHELL_TOOL = re.compile(r"bash|shell|terminal|exec|command|^(?:run|sh|cmd|python|write_stdin)$|run_(?:code|tests?)")
+_SEARCH_TOOL = re.compile(r"grep|glob|^ls$|find_file|search_(?:dir|file)|codebase")
+_WRITE_TOOL = re.compile(r"edit|write|patch|replace|create|insert|delete|save|append|update|move")
+_VIEW = re.compile(r'"command": ?"(?:view|read)"')
+_FENCED = re.compile(r"```[\w-]*\n(.*?)```", re.DOTALL)
+_SHELL_READ = re.compile(r"\b(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
+_SHELL_WRITE = re.compile(r"apply_patch|\bsed -i|\btee |\b(?:edit|create) |[^2=>&-]>>? ?(?!/dev/)[\w./~]|\.write")
+_FILE = re.compile(r"(?<![\w./~-])[\w./~-]{1,300}\.[A-Za-z]\w{0,7}(?![\w./-])")
+_FAILURE = re.compile(
+    r"""\s{0,9}(?:<tool_use_error>|<returncode>-?[1-9]|traceback\ \(most|exit\ code:?\ [1-9]
+    |[\[<]?(?:(?:tool|api|http|mcp)\ )?(?:[\w.]{0,40}(?:error|exception)|failed|failure|fatal)(?:[:\]>]|\ [-\d(])
+    |(?:error|failed|unable|could\ not)\ (?:to|while|executing|calling|fetching|occurred|connect)|an\ error\ occurred
+    |(?:http(?:/[\d.]+)?\ )?[45]\d\d:?\ (?:bad|internal|service|gateway|not\ found|forbidden|unauth|too\ many)
+    |(?:request\ |connection\ )?timed\ out|rate\ limit\ exceeded|permission\ denied
+    |<(?:!doctype|html).{0,200}<title>\s{0,9}(?:[45]\d\d\b|error|access\ denied|just\ a\ moment)
+    |\{.{0,80}?"(?:errors?":\ ?(?:"[^"]|\{[^}]|\[[^\]]|true)|(?:ok|success)":\ ?false|iserror":\ ?true))""",
+    re.VERBOSE | re.DOTALL,
+)
+_HEADERS = ("\nOutput:\n", "<output>\n")
+_TRAILERS = ("<system-reminder>", '","metadata":{')
+
+
+class Act(Enum):
+    READ = auto()  # a file
+    WRITE = auto()
+    RUN = auto()  # a command or a search in a workspace
+    OTHER = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    result: Entry
+    tool: str
+    arguments: str
+    act: Act
+    paths: tuple[str, ...]  # the file that it reads, or the files that it may change
+    body: str  # the result without the harness's timings and reminders
+    attached: tuple[Media | Opaque, ...]  # the parts that are not text
+    failed: bool
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.result.asked, self.result) if self.result.asked else (self.result,)
+
+
+def steps_of(context: Context, facts: Facts) -> dict[Entry, Step]:
+    """By result, in order."""
+    steps = {}
+    for entry in facts.shared(timeline_of).entries:
+        if isinstance(result := entry.block.content, ToolResult):
+            tool, arguments = _asked(entry, result)
+            failed = result.is_error or _FAILURE.match(entry.text[:_END].lower()) is not None
+            attached = tuple([part for part in result.parts if not isinstance(part, Text)])
+            steps[entry] = Step(entry, tool, arguments, *_act(tool, arguments), _body(entry.text), attached, failed)
+    return steps
+
+
+def same_arguments(arguments: str) -> str:
+    """What short arguments that differ only in key order and spacing have in common."""
+    if len(arguments) > _END or "," not in arguments:
+        return arguments
+    try:
+        return json.dumps(json.loads(arguments), sort_keys=True)
+    except ValueError:
+        return arguments
+
+
+def _asked(entry: Entry, result: ToolResult) -> tuple[str, str]:
+    if entry.asked is None:
+        return result.name or "a tool", ""
+    if isinstance(call := entry.asked.block.content, ToolCall):
+        return call.name, call.arguments
+    commands = _FENCED.findall(entry.asked.text)
+    return result.name or "the shell", commands[-1].strip() if commands else entry.asked.text
+
+
+def _act(tool: str, arguments: str) -> tuple[Act, tuple[str, ...]]:
+    name = tool.lower()
+    ends = arguments if len(arguments) <= 2 * _END else f"{arguments[:_END]} {arguments[-_END:]}"
+    if _SEARCH_TOOL.search(name):
+        return Act.RUN, ()
+    if "patch" in name or _SHELL_TOOL.search(name):
+        command = ends.replace("\\n", " ")
+        if "patch" in name or _SHELL_WRITE.search(command):
+            return Act.WRITE, tuple(_FILE.findall(command))
+        files = _FILE.findall(command) if _SHELL_READ.search(command) and "://" not in command else ()
+        return (Act.READ, (files[0],)) if len(files) == 1 else (Act.RUN, ())
+    if path := _PATH.search(ends):
+        return Act.WRITE if _WRITE_TOOL.search(name) and not _VIEW.search(ends) else Act.READ, (path[1],)
+    return Act.OTHER, ()
+
+
+def _body(text: str) -> str:
+    start, end = 0, len(text)
+    for header in _HEADERS:
+        if (found := text.find(header, 0, _END)) >= 0:
+            start = found + len(header)
+    for trailer in _TRAILERS:
+        if (found := text.find(trailer, max(end - 2 * _END, start + 1))) >= 0:
+            end = found
+    return text[start:end]
