@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Thinking, Tool, ToolResult
+from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Text, Thinking, Tool, ToolResult
 from ctx_audit.model.content import Document
 from ctx_audit.providers.framing.base import Framing
+from ctx_audit.providers.unknowns import unknown_content, unknown_settings
 
 
 class _Tally(NamedTuple):
@@ -17,6 +18,7 @@ class _Tally(NamedTuple):
     earlier_thinking: int = 0  # the part of `thinking` from before the current turn
     loaded: frozenset[str] = frozenset()  # deferred tools that are loaded by now
     cited: bool = False
+    unknown: frozenset[str] = frozenset()
 
 
 class Ledger:
@@ -63,6 +65,10 @@ class Ledger:
             tokens += sum([self._loading(block, tally.loaded) for block in call.tools]) if tally.loaded else 0
         return tokens + (frame.closing if position is None else 0)
 
+    def unknown(self, call: Call) -> tuple[str, ...]:
+        ahead = [name for block in call.head for name in unknown_content(block.content)]
+        return tuple(sorted({*unknown_settings(call), *ahead, *self._tally(call.history).unknown}))
+
     def _tools(self, tools: tuple[Block, ...]) -> list[int]:
         # The entry keeps the tuple alive, so that its id stays its own.
         if id(tools) not in self._tool_lists:
@@ -71,12 +77,9 @@ class Ledger:
 
     def _loading(self, block: Block, loaded: frozenset[str]) -> int:
         tool = block.content
-        is_loaded = isinstance(tool, Tool) and tool.deferred and tool.name in loaded
-        return (
-            self.content(replace(tool, deferred=False)) - self.content(tool)
-            if is_loaded and isinstance(tool, Tool)
-            else 0
-        )
+        if isinstance(tool, Tool) and tool.deferred and tool.name in loaded:
+            return self.content(replace(tool, deferred=False)) - self.content(tool)
+        return 0
 
     def _tally(self, link: History) -> _Tally:
         pending: list[tuple[History, Block, History]] = []
@@ -84,7 +87,7 @@ class Ledger:
             pending.append((link, link.block, link.parent))
             link = link.parent
         tally = self._links.get(link) or _Tally()
-        tokens, thinking, earlier_thinking, loaded, cited = tally
+        tokens, thinking, earlier_thinking, loaded, cited, unknown = tally
         for link, block, parent in reversed(pending):
             content = block.content
             size = self.content(content)
@@ -98,7 +101,9 @@ class Ledger:
                     loaded = loaded.union(self._framing.loaded_tools(part))
                 elif isinstance(part, Document):
                     cited = cited or part.cited
-            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, loaded, cited)
+            if type(content) is not Text and (names := set(unknown_content(content)) - unknown):
+                unknown |= names
+            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, loaded, cited, unknown)
         return tally
 
 

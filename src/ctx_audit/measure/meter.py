@@ -12,7 +12,6 @@ from ctx_audit.providers.framing.base import Framing
 from ctx_audit.providers.framing.quick import QuickFraming
 from ctx_audit.providers.models import ModelFacts
 from ctx_audit.providers.tokenizers import counter_for, estimate
-from ctx_audit.providers.unknowns import unknowns_in
 
 _FOREIGN_ERROR = 0.2  # another maker's model, counted as if it were OpenAI's
 _ENOUGH_GROWTH = 2000  # tokens
@@ -66,7 +65,11 @@ class Meter:
 
     def itemise(self, call: Call) -> Itemised:
         sizes = self._ledger(call).blocks(call)
-        return Itemised(sizes, self.total(call) - sum(sizes), unknowns_in(call))
+        return Itemised(sizes, self.total(call) - sum(sizes), self.unknown(call))
+
+    def unknown(self, call: Call) -> tuple[str, ...]:
+        """Names for what the call is billed for but does not show."""
+        return self._ledger(call).unknown(call)
 
     def total(self, call: Call) -> int:
         return self._ledger(call).through(call, None)

@@ -46,3 +46,9 @@ def lineage(model_id: str) -> Lineage:
             version = tuple(int(number) for number in re.findall(r"\d+", match["version"] or ""))
             return Lineage(family, version, match["variant"] or "")
     return Lineage()
+
+
+def claude_api_id(name: str, model_id: str) -> str:
+    """The id that Anthropic's own API knows: as written there, else the plain one."""
+    is_native = re.fullmatch(r"claude-[a-z0-9-]+", name) and not re.search(r"-v\d+$", name)
+    return name if is_native else model_id

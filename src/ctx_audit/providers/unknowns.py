@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ctx_audit.model import Call, Content, Media, Opaque, Text, Thinking, Tool, ToolCall, ToolResult
+from ctx_audit.model import Call, Content, Media, Opaque, Thinking, Tool, ToolCall, ToolResult
 from ctx_audit.model.content import SignedText
 from ctx_audit.providers.settings import dig
 
@@ -25,15 +25,12 @@ _MEDIA = {"image": "images of unknown size", "document": "PDFs and other binary 
 _READABLE_BLOCKS = {"additional_tools", "tool_reference", "tool_addition", "tool_removal"}
 
 
-def unknowns_in(call: Call) -> tuple[str, ...]:
+def unknown_settings(call: Call) -> list[str]:
     found = [name for setting, name in _SETTINGS.items() if call.settings.get(setting)]
-    if dig(call.settings, "reasoning", "mode") == "pro":
-        found.append("the hidden prompt of pro reasoning")
-    found += [name for block in call.blocks if type(block.content) is not Text for name in _in(block.content)]
-    return tuple(dict.fromkeys(found))
+    return [*found, "the hidden prompt of pro reasoning"] if dig(call.settings, "reasoning", "mode") == "pro" else found
 
 
-def _in(content: Content) -> Iterator[str]:
+def unknown_content(content: Content) -> Iterator[str]:
     match content:
         case Tool() if content.builtin:
             yield f"the provider's tool {content.name}"
@@ -49,4 +46,4 @@ def _in(content: Content) -> Iterator[str]:
             yield f"{content.kind} blocks"
         case ToolResult():
             for part in content.parts:
-                yield from _in(part)
+                yield from unknown_content(part)

@@ -1,18 +1,31 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ctx_audit.cli import options
 from ctx_audit.report.formats import Format, render
-from ctx_audit.settings import By
+from ctx_audit.settings import By, Settings
+
+if TYPE_CHECKING:
+    from ctx_audit.engine.results import Audit
+
+_Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", "-m", metavar="ID", help="Count and price for this model. Repeat it to compare models."),
+]
+_CheckBill = Annotated[bool, typer.Option("--check-bill", help="Show counted against billed tokens, call by call.")]
+_Online = Annotated[bool, typer.Option("--online", help="Send each Claude context to Anthropic's API to be counted.")]
 
 
 def command(
     paths: options.Paths = None,
     by: Annotated[By, typer.Option(help="What the rows are.")] = By.COMPONENT,
-    model: options.Model = None,
+    models: _Models = None,
+    check_bill: _CheckBill = False,
+    online: _Online = False,
     input_format: options.InputFormat = None,
     budgets: options.Budgets = None,
+    config: options.Config = None,
     format: options.FormatOption = Format.TERMINAL,
     output: options.Output = None,
     everything: options.Everything = False,
@@ -21,9 +34,60 @@ def command(
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import settings_from
     from ctx_audit.engine.run import run
+    from ctx_audit.model import AuditError
     from ctx_audit.report.view import View
 
-    audit = run(paths or [], settings_from(model=model, input_format=input_format, budgets=budgets, run_rules=False))
-    emit(render(audit, View(findings=False, everything=everything, by=by), format), output)
+    paths, models = paths or [], list(dict.fromkeys(models or ()))
+    if check_bill and (online or len(models) > 1):
+        raise AuditError("--check-bill tests the offline count for one model; leave out --online and further --model")
+    if (check_bill or len(models) > 1) and (format not in (Format.TERMINAL, Format.JSON) or by is not By.COMPONENT):
+        raise AuditError("--check-bill and several --model print for the terminal or as JSON, and without --by")
+    settings = settings_from(
+        paths,
+        config=config,
+        model=models[0] if models else None,
+        input_format=input_format,
+        budgets=budgets,
+        online=online,
+        run_rules=False,
+    )
+    if check_bill:
+        audit, report = _bill_check(paths, settings, format, everything)
+    elif len(models) > 1:
+        audit, report = _comparison(paths, settings, format, models)
+    else:
+        audit = run(paths, settings)
+        report = render(audit, View(findings=False, everything=everything, by=by), format)
+    emit(report, output)
     emit_problems(audit.errors)
     raise typer.Exit(audit.exit_code())
+
+
+def _bill_check(paths: list[str], settings: Settings, format: Format, everything: bool) -> tuple["Audit", str]:
+    from ctx_audit.engine.bill_check import check_bill
+    from ctx_audit.engine.run import run
+    from ctx_audit.model import Problem
+    from ctx_audit.report import budget_json
+    from ctx_audit.report.terminal.bill_check import render_bill_check
+
+    audit = run(paths, settings, check_bill)
+    if audit.contexts and not any(context.detail for context in audit.contexts):
+        whose = f" for {settings.model}" if settings.model else ""
+        audit.errors.append(Problem("", f"--check-bill found no call with billed usage{whose} to check"))
+    return audit, budget_json.bill_check(audit) if format is Format.JSON else render_bill_check(audit, everything)
+
+
+def _comparison(paths: list[str], settings: Settings, format: Format, models: list[str]) -> tuple["Audit", str]:
+    from functools import partial
+
+    from ctx_audit.config.project import check_model
+    from ctx_audit.engine.comparison import compare
+    from ctx_audit.engine.run import run
+    from ctx_audit.report import budget_json
+    from ctx_audit.report.terminal.comparison import render_comparison
+
+    for model in models:
+        check_model(model, settings)
+    audit = run(paths, settings, partial(compare, models[1:]))
+    audit.errors += [problem for context in audit.contexts for row in context.detail for problem in row.problems]
+    return audit, budget_json.comparison(audit) if format is Format.JSON else render_comparison(audit)

@@ -35,7 +35,10 @@ _IMAGE = 3
 _IMAGE_IN_RESULT = 10
 _MISSING_FIRST_TURN = 12
 _TEXT_AFTER_RESULTS = 6
-_THINKING_BUDGET = 29
+_THINKING_BUDGET = 22, 7  # ahead of the system prompt, and opening the reply
+_FORCED_CALL = 16  # opens the reply
+_PREAMBLE_WITH_TOOLS = 181  # on Claude 4.5 and 4.6; the rest follows the system prompt
+_ADAPTIVE_THINKING = 17  # Opus 4.6 only
 _TASK_BUDGET = 35
 _DEFERRED_TOOLS = 93
 _PARALLEL_RESULT = 17
@@ -79,17 +82,16 @@ class ClaudeFraming(Framing):
         return re.findall(r'"tool_name":"([^"]*)"', content.json) if "tool_reference" in content.json else []
 
     def frame(self, call: Call, cited: bool) -> Frame:
-        system = int(bool(call.system) and self.model.version >= (4, 6))
-        if call.output_schema:
-            system += self._costs.output_schema
-        system += cited * self._costs.citations
-        if dig(call.settings, "output_config", "task_budget"):
-            system += _TASK_BUDGET
-        last = call.history.block
+        version, last = self.model.version, call.history.block
+        tools, after_system, forced_call = self._tool_preamble(call)
+        thinking, thinking_opener = self._thinking_prompt(call)
+        system = thinking + cited * self._costs.citations + (bool(call.system) and version >= (4, 6))
+        system += self._costs.output_schema if call.output_schema else 0
+        system += _TASK_BUDGET if dig(call.settings, "output_config", "task_budget") else 0
         # A prefilled reply is already open.
-        closing = self._costs.turn if last and last.role is not Role.ASSISTANT else 0
+        reply = self._costs.turn if last and last.role is not Role.ASSISTANT else 0
         start = self._costs.start if last else 0
-        return Frame(start + self._tool_preamble(call), system, self._thinking_prompt(call), closing)
+        return Frame(start + tools, system, after_system, reply + forced_call + thinking_opener)
 
     def ahead_of(self, block: Block, earlier: History) -> int:
         previous = earlier.block
@@ -116,21 +118,23 @@ class ClaudeFraming(Framing):
         label = self.count(f"<name>{call.name if call else ''}</name>\n<output></output>")
         return label + _PARALLEL_RESULT + _PARALLEL_RESULTS * is_first
 
-    def _tool_preamble(self, call: Call) -> int:
+    def _tool_preamble(self, call: Call) -> tuple[int, int, int]:
+        """Its parts: with the tools, after the system prompt, and opening a forced call."""
         if not call.tools:
-            return 0
+            return 0, 0, 0
         choice = tool_choice(call.settings)
-        tokens = self.model.tool_preamble[choice.forced] + (self.count(choice.name) + 2 if choice.name else 0)
-        deferred = self.model.version >= (4, 8) and any(
-            isinstance(b.content, Tool) and b.content.deferred for b in call.tools
-        )
-        return tokens + _DEFERRED_TOOLS * deferred
+        tokens = self.model.tool_preamble[choice.forced] - _FORCED_CALL * choice.forced
+        opener = _FORCED_CALL * choice.forced + (self.count(choice.name) + 2 if choice.name else 0)
+        if self.model.version >= (4, 8) and any(isinstance(b.content, Tool) and b.content.deferred for b in call.tools):
+            tokens += _DEFERRED_TOOLS
+        later = max(tokens - _PREAMBLE_WITH_TOOLS, 0) if (4, 5) <= self.model.version <= (4, 6) else 0
+        return tokens - later, later, opener
 
-    def _thinking_prompt(self, call: Call) -> int:
+    def _thinking_prompt(self, call: Call) -> tuple[int, int]:
         mode = dig(claude_setting(call.settings, "thinking"), "type")
-        if mode == "adaptive" and self.model.lineage[1:] == ((4, 6), "opus"):
-            return 0 if tool_choice(call.settings).forced else 17
-        return _THINKING_BUDGET if mode == "enabled" else 0
+        if mode == "adaptive" and self.model.lineage[1:] == ((4, 6), "opus") and not tool_choice(call.settings).forced:
+            return _ADAPTIVE_THINKING, 0
+        return _THINKING_BUDGET if mode == "enabled" else (0, 0)
 
 
 def _argument(value: Any) -> str:

@@ -16,7 +16,7 @@ class Pairing(NamedTuple):
     answering: bool = False  # the turn of the calls is over
     answered: bool = False  # and a result has come
     overdue: frozenset[str] = frozenset()  # calls that were reported, so that a late result is not reported too
-    incomplete: bool = False  # the provider holds a part of the history
+    incomplete: bool = False  # some calls are stored at the provider, or are of its own tools
 
     @classmethod
     def start(cls, call: Call) -> "Pairing":
@@ -26,7 +26,7 @@ class Pairing(NamedTuple):
         content = block.content
         if isinstance(content, ToolResult):
             return self._answered(content, block, target, refusals)
-        if isinstance(content, Opaque) and content.kind == "item_reference":
+        if isinstance(content, Opaque) and (content.kind == "item_reference" or '"call_id":' in content.json):
             return self._replace(incomplete=True)
         state = self
         if self.waiting and self._is_too_late(block, target):

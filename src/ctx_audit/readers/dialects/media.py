@@ -19,7 +19,7 @@ def media(kind: str, source: str, media_type: str = "", detail: str = "") -> Med
     """`source` is base64, a data URL, or the address or id of a remote file."""
     digest = blake2b(source.encode(errors="replace"), digest_size=12).hexdigest()
     if "://" in source[:12] or source.startswith(("file-", "file_")):
-        return Media(kind, digest, media_type, detail=detail, remote=True)
+        return Media(kind, digest, media_type or _type_by_name(source), detail=detail, remote=True)
     if url := _DATA_URL.match(source):
         source, media_type = source[url.end() :], url[1]
     width, height = _dimensions(source) if kind == "image" else (None, None)
@@ -30,6 +30,12 @@ def text_file(source: str, title: str = "") -> Document | None:
     """A plain-text file that is sent as base64."""
     data = _decoded(source)
     return Document(data.decode(errors="replace"), title) if data else None
+
+
+def _type_by_name(url: str) -> str:
+    import mimetypes
+
+    return mimetypes.guess_type(url[:2000])[0] or ""
 
 
 def _dimensions(source: str) -> tuple[int | None, int | None]:

@@ -1,0 +1,68 @@
+"""Counted against billed tokens."""
+
+from collections.abc import Sequence
+
+from ctx_audit.engine.bill_check import CLOSE_SHARE, CLOSE_TOKENS, CheckedCall, median_error
+from ctx_audit.engine.results import Audit, ContextReport
+from ctx_audit.report.terminal.page import Page, Piece
+from ctx_audit.wording import listed, percent, plural
+
+_MOST_CONTEXTS = 5
+_MOST_CALLS = 8
+
+
+def render_bill_check(audit: Audit, everything: bool) -> str:
+    page = Page()
+    contexts = [context for context in audit.contexts if context.detail]
+    contexts.sort(key=lambda context: -max(call.error for call in context.detail))
+    shown = contexts if everything else contexts[:_MOST_CONTEXTS]
+    for context in shown:
+        _write_context(page, context, everything)
+    if len(contexts) > 1:
+        page.gap()
+        hidden = f" (the {len(shown)} furthest off are shown; --all)" if len(shown) < len(contexts) else ""
+        calls = [call for context in contexts for call in context.detail]
+        page.wrapped((f"{len(contexts):,} contexts{hidden}: {_summary(calls)}", "bold"))
+    for notice in dict.fromkeys([*(notice for context in contexts for notice in context.notices), *audit.notices]):
+        page.wrapped((notice, "dim"))
+    return page.text()
+
+
+def _write_context(page: Page, context: ContextReport, everything: bool) -> None:
+    calls: list[CheckedCall] = context.detail
+    shown = calls if everything else sorted(sorted(calls, key=lambda call: -call.error)[:_MOST_CALLS])
+    has_unseen = any(call.unseen for call in calls)
+    page.gap()
+    models = listed(dict.fromkeys(call.model for call in calls), most=2)
+    page.wrapped((context.name, "bold"), "  ", models, "  ", (listed(context.paths, most=2), "dim"))
+    page.table(map(_row, shown), "lrrrrr", ("call", "counted", "unseen" if has_unseen else "", "billed", "off by", ""))
+    page.wrapped(_summary(calls), indent=2)
+    remarks = [f"the {len(shown)} furthest off are shown (--all)"] if len(shown) < len(calls) else []
+    if has_unseen:
+        remarks.append("unseen is the prompt that the log hides, as its first call measures it")
+    if uncounted := dict.fromkeys(name for call in calls for name in call.uncounted):
+        remarks.append(
+            f"not counted in {plural(sum(bool(call.uncounted) for call in calls), 'call')}: {listed(uncounted)}"
+        )
+    if remarks:
+        page.wrapped(("; ".join(remarks), "dim"), indent=2)
+
+
+def _row(call: CheckedCall) -> Sequence[Piece]:
+    style = "" if call.is_close else "yellow"
+    return (
+        f"line {call.line:,}" if call.line else f"{call.number:,}",
+        f"{call.counted:,}",
+        f"{call.unseen:,}" if call.unseen else "",
+        f"{call.billed:,}",
+        (f"{call.difference:+,}" if call.difference else "0", style),
+        (f"{call.error:.1%}", style),
+    )
+
+
+def _summary(calls: list[CheckedCall]) -> str:
+    close = sum(call.is_close for call in calls)
+    return (
+        f"{close:,} of {plural(len(calls), 'call')} within {percent(CLOSE_SHARE)} or {CLOSE_TOKENS} tokens of the bill; "
+        f"median error {median_error(calls):.1%}"
+    )
