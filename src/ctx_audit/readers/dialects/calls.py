@@ -1,19 +1,23 @@
 """Request bodies become calls that share whatever they have in common."""
 
 import marshal
+from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from ctx_audit.model import Block, Call, History, Mark, Origin, Role
+from ctx_audit.model import Call, Content, History, Mark, Origin, Role
 from ctx_audit.readers.dialects.apis import api_of, model_in
 from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.readers.shapes import as_dict, as_str, first_key
 
 _HISTORY_KEYS = ("messages", "contents", "input")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 _CONTENT_KEYS = {"tools", "functions", *_HISTORY_KEYS, *_SYSTEM_KEYS}
+_LIST_HEADER = 5  # bytes ahead of the elements of a serialised list
+_TURNS_TO_RECOGNISE = 4
+_MOST_RECENT = 128  # conversations
 
 
 def is_request(value: Any) -> bool:
@@ -25,26 +29,58 @@ def is_request(value: Any) -> bool:
     return any(map(is_message, turns[:5] if isinstance(turns, list) else [turns]))
 
 
+class _Reached(NamedTuple):
+    """The state of parsing at the end of a message."""
+
+    offset: int  # in the serialised list
+    history: History
+    marks: tuple[Mark, ...]  # their positions count from the start of the history
+
+
+class _Recent(NamedTuple):
+    """A conversation's latest list of turns."""
+
+    serialised: bytes
+    reached: list[_Reached]  # the start, then one for each turn
+
+    def shared_with(self, serialised: bytes) -> list[_Reached]:
+        view = memoryview(self.serialised)
+
+        def differs(reached: _Reached) -> bool:
+            return not serialised.startswith(view[_LIST_HEADER : reached.offset], _LIST_HEADER)
+
+        # Most calls differ from the one before only in where the last mark sits.
+        near_end = max(len(self.reached) - 3, 0)
+        low, high = (0, near_end) if differs(self.reached[near_end]) else (near_end, len(self.reached))
+        del self.reached[bisect_left(self.reached, True, low, high, key=differs) :]
+        return self.reached
+
+
 class CallParser:
     """Parses the calls of one file. What repeats from call to call is parsed and stored once."""
 
     def __init__(self) -> None:
         self.no_history = History()
-        self._parsed: dict[tuple[str | None, bytes], Parsed] = {}
+        self._parsed: dict[object, Parsed] = {}
+        self._contents: dict[Content, Content] = {}
+        self._recent: dict[object, _Recent] = {}
 
     def request(self, body: dict[str, Any], origin: Origin, url: str = "", model: str = "") -> Call:
         """A request body, as it was sent."""
         model = as_str(body.get("model") or body.get("modelId")) or model or model_in(url)
         call = Call(origin, model=model or None, url=url, verbatim=True, all_tools_known=True)
         call.api = api_of(body, url, model)
-        call.settings = {key: value for key, value in body.items() if key not in _CONTENT_KEYS}
-        tools = self._tools(body, origin)
+        call.settings = settings = {key: value for key, value in body.items() if key not in _CONTENT_KEYS}
+        if "tools" in as_dict(body.get("toolConfig")):
+            settings["toolConfig"] = {key: value for key, value in body["toolConfig"].items() if key != "tools"}
+            tools = self._part(parse_tools, body["toolConfig"]["tools"], origin.child("toolConfig", "tools"))
+        else:
+            key = first_key(body, "tools", "functions")
+            tools = self._part(parse_tools, body.get(key), origin.child(key))
         call.tools, call.marks = tools.blocks, tools.marks
         call.output_schema = parse_output_schema(body, origin)
         key = first_key(body, *_SYSTEM_KEYS)
-        system = self._once(_parse_system, body.get(key), origin.child(key))
-        call.marks += tuple(system.marks_after(len(call.head)))
-        call.system = system.blocks
+        self._add_system(call, self._part(_parse_system, body.get(key), origin.child(key)))
         key = first_key(body, *_HISTORY_KEYS)
         self._add_messages(call, body.get(key), origin.child(key))
         last = len(call.head) + len(call.history)
@@ -57,35 +93,69 @@ class CallParser:
         self._add_messages(call, messages, origin)
         return call
 
-    def _tools(self, body: dict[str, Any], origin: Origin) -> Parsed:
-        if "tools" in as_dict(body.get("toolConfig")):
-            return self._once(parse_tools, body["toolConfig"]["tools"], origin.child("toolConfig", "tools"))
-        key = first_key(body, "tools", "functions")
-        return self._once(parse_tools, body.get(key), origin.child(key))
+    def _add_system(self, call: Call, parsed: Parsed) -> None:
+        call.marks += tuple(parsed.marks_after(len(call.head)))
+        call.system += parsed.blocks
 
     def _add_messages(self, call: Call, messages: Any, origin: Origin) -> None:
-        placed = [(message, origin.child(index)) for index, message in enumerate(as_list(messages))]
-        history, position = self.no_history, len(call.head)
-        system: list[Block] = []
-        marks: list[Mark] = []
-        for message, place in placed if isinstance(messages, list) else [(messages, origin)]:
-            parsed = self._once(parse_message, message, place)
-            marks += parsed.marks_after(position)
-            position += len(parsed.blocks)
-            if not history and parsed.blocks and parsed.blocks[0].role is Role.SYSTEM:
-                system += parsed.blocks
-            else:
-                history = history.then(parsed.blocks)
-        call.history = history
-        call.system += tuple(system)
-        call.marks += tuple(marks)
+        listed = isinstance(messages, list)
+        first = 0
+        for message in messages if listed else [messages]:
+            parsed = self._part(parse_message, message, origin.child(first) if listed else origin)
+            if parsed.blocks and parsed.blocks[0].role is not Role.SYSTEM:
+                break
+            self._add_system(call, parsed)
+            first += 1
+        if listed:
+            _, call.history, marks = self._turns(messages, first, origin)
+        elif first:
+            return
+        else:
+            call.history, marks = self.no_history.then(parsed.blocks), parsed.marks
+        call.marks += tuple(Parsed((), marks).marks_after(len(call.head)))
 
-    def _once(self, parse: Callable[[Any, Origin], Parsed], value: Any, origin: Origin) -> Parsed:
-        # Version 2 writes no back-references, so equal values in the same key order give equal bytes.
-        key = (f"{origin.pointer}{origin.inner}", marshal.dumps(value, 2))
-        if key not in self._parsed:
-            self._parsed[key] = parse(value, origin)
-        return self._parsed[key]
+    def _turns(self, messages: list[Any], first: int, origin: Origin) -> _Reached:
+        """Parses only what the conversation's previous call did not hold."""
+        turns = messages[first:]
+        serialised = _serialised(turns)
+        place = (origin.pointer, origin.inner)
+        conversation = (place, first, _serialised(turns[:_TURNS_TO_RECOGNISE]))
+        recent = self._recent.pop(conversation, None)
+        reached = recent.shared_with(serialised) if recent else [_Reached(_LIST_HEADER, self.no_history, ())]
+        offset, history, marks = reached[-1]
+        for index in range(first + len(reached) - 1, len(messages)):
+            message = _serialised(messages[index])
+            key = (place, index, _digest(message))
+            parsed = self._parsed.get(key) or self._keep(key, parse_message(messages[index], origin.child(index)))
+            if parsed.marks:
+                marks += tuple(parsed.marks_after(history.length))
+            offset, history = offset + len(message), history.then(parsed.blocks)
+            reached.append(_Reached(offset, history, marks))
+        if len(turns) >= _TURNS_TO_RECOGNISE:
+            self._recent[conversation] = _Recent(serialised, reached)
+            if len(self._recent) > _MOST_RECENT:
+                del self._recent[next(iter(self._recent))]
+        return reached[-1]
+
+    def _part(self, parse: Callable[[Any, Origin], Parsed], value: Any, origin: Origin) -> Parsed:
+        key = (origin.pointer, origin.inner, _digest(_serialised(value)))
+        return self._parsed.get(key) or self._keep(key, parse(value, origin))
+
+    def _keep(self, key: object, parsed: Parsed) -> Parsed:
+        # A sliding window brings the same content at a new place on every call.
+        for block in parsed.blocks:
+            block.content = self._contents.setdefault(block.content, block.content)
+        self._parsed[key] = parsed
+        return parsed
+
+
+def _serialised(value: Any) -> bytes:
+    """Version 2 writes no back-references, so equal values in the same key order give equal bytes."""
+    return marshal.dumps(value, 2)
+
+
+def _digest(serialised: bytes) -> tuple[int, int]:
+    return hash(serialised), len(serialised)
 
 
 def _parse_system(system: Any, origin: Origin) -> Parsed:

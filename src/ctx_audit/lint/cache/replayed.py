@@ -1,0 +1,82 @@
+"""The replay of a context's log, and findings about what it shows."""
+
+from collections.abc import Iterator
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.rule import SMALL_STAKE
+from ctx_audit.measure.cache.results import Cause, Fault, Replay
+from ctx_audit.model import Call, Context, Finding, Kind, Location, Severity, Usage
+from ctx_audit.wording import dollars, plural
+
+_MOST_CALLS = 0.6  # of a context's calls: a break between conversations that hits so many is the rule, not a change
+_NEVER_MEANT = ("clock", "id", "order", "tools", "keys", "spacing", "none", "lifetime", "minimum")
+
+
+def replay_of(context: Context, facts: Facts) -> Replay:
+    """Use it as `facts.shared(replay_of)`. It has no rows for a prompt or code, which sent nothing."""
+    from ctx_audit.measure.cache.replay import Replayer
+
+    def bill_of(call: Call) -> Usage | None:
+        return call.usage if facts.billed_input(call) else None
+
+    if context.kind not in (Kind.LOG, Kind.REQUEST):
+        return Replay()
+    log = context.log or context.calls
+    key = (Replayer, id(log))
+    if key not in facts.file_memo:
+        # The entry keeps the log alive, so that its id stays its own.
+        facts.file_memo[key] = log, Replayer(log, facts.meter_of, bill_of, facts.settings.section_components)
+    replayer: Replayer = facts.file_memo[key][1]
+    return replayer.replay(context)
+
+
+def _has_evidence(context: Context, facts: Facts) -> bool:
+    calls = context.calls
+    return len(calls) > 1 and any(
+        call.verbatim or (call.usage and call.usage.cache_read is not None) or call.system is not calls[0].system
+        for call in calls
+    )
+
+
+def causes(facts: Facts, fault: Fault) -> Iterator[Cause]:
+    if facts.context.kind is Kind.LOG and facts.shared(_has_evidence):
+        yield from (cause for cause in facts.shared(replay_of).causes if cause.first.fault is fault)
+
+
+def severity_of(cause: Cause, facts: Facts) -> Severity:
+    """Conversations may differ on purpose, so a break between them counts only where it keeps happening."""
+    kinds = {place.kind for place in cause.places}
+    calls = len(facts.context.calls)
+    keeps_happening = cause.calls > 1 and (
+        cause.first.fault is Fault.VOLATILE or cause.calls >= _MOST_CALLS * (calls - 1)
+    )
+    if cause.worst < SMALL_STAKE or kinds == {"date"}:
+        return Severity.NOTE
+    if not (cause.within or keeps_happening or kinds.intersection(_NEVER_MEANT)):
+        return Severity.NOTE
+    return Severity.ERROR if cause.billed else Severity.WARNING
+
+
+def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | None = None) -> Finding:
+    """`severity` replaces the usual one, unless that is a note."""
+    first, usual = cause.first, severity_of(cause, facts)
+    locations = [Location(place.origin, f"now: {place.now}" if place.now else "") for place in cause.places]
+    if first.earlier:
+        locations.insert(1, Location(first.earlier, f"was: {first.was}" if first.was else "the call before"))
+    elif first.was:
+        locations[0] = Location(first.origin, f"was: {first.was}; now: {first.now}")
+    bound = "up to " if not cause.billed and facts.shared(replay_of).upper_bound else ""
+    calls = len(facts.context.calls)
+    stake = f"{bound}{cause.tokens:,} tokens missed the cache in {cause.calls:,} of {plural(calls, 'call')}"
+    if cause.cost:
+        stake += f": {dollars(cause.cost)}, or{facts.priced(cause.cost / calls)[1:]}"
+    return Finding(
+        message=first.cause,
+        help=remedy,
+        locations=list({location.origin: location for location in locations}.values()),
+        severity=usual if severity is None or usual is Severity.NOTE else severity,
+        tokens=cause.tokens,
+        stake=stake + (" (its share of a loss with several causes)" if cause.shared else ""),
+        cost=cause.cost,
+        key=f"{facts.context.name}: {first.subject}",
+    )
