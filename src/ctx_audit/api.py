@@ -14,6 +14,8 @@ from ctx_audit.model import AuditError, Finding, Severity
 from ctx_audit.readers.dialects.calls import is_request
 from ctx_audit.rewrite.assembly import Assembly, assemble
 from ctx_audit.rewrite.compaction import BudgetError, Compaction, Summariser, compact_request
+from ctx_audit.providers.models import resolve_model
+from ctx_audit.rewrite.request import Request
 from ctx_audit.settings import Limit, Settings
 
 __all__ = [
@@ -108,9 +110,9 @@ def compact(
     The argument is not changed. Only `offload` writes files. Raises BudgetError if what must stay does not fit.
     """
     folder = Path(offload) if offload else None
-    result = compact_request(
-        _as_sent(request), budget, model, keep_turns=keep_turns, summarise=summarise, offload=folder
-    )
+    parsed = Request.of(_as_sent(request))
+    facts = resolve_model(model or parsed.call.model)
+    result = compact_request(parsed, budget, facts, keep_turns=keep_turns, summarise=summarise, offload=folder)
     result.save_offloaded()
     return result
 

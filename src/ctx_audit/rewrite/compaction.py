@@ -45,20 +45,18 @@ class Compaction:
 
 
 def compact_request(
-    document: Any,
+    request: Request,
     budget: int,
-    model: str | None = None,
+    model: ModelFacts,
     *,
     keep_turns: int = 1,
     summarise: Summariser | None = None,
     offload: Path | None = None,
-    model_overrides: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Compaction:
-    """Writes nothing and leaves `document` as it is."""
+    """Writes nothing and leaves the request as it is."""
     if budget < 1 or keep_turns < 1:
         raise AuditError("the budget and the number of turns to keep must be at least 1")
-    request = Request.of(document)
-    meter = Meter(resolve_model(model or request.call.model, model_overrides or {}))
+    meter = Meter(model)
     tiers = _Tiers(Draft(request, meter), budget, keep_turns)
     before = tiers.draft.tokens
     if before > TRIM_AT * budget:

@@ -1,5 +1,6 @@
 """A request body or message list, seen as messages and turns that edits can point at."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from ctx_audit.model import Api, AuditError, Block, Call, Origin, Role, ToolCall
 from ctx_audit.readers.dialects.apis import api_of
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.messages import is_message, parse_message
+from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
 from ctx_audit.rewrite.edits import Edit, edited, value_at
 
@@ -39,14 +41,14 @@ class Request:
     body_origin: Origin = _ROOT
 
     @classmethod
-    def of(cls, document: Any) -> "Request":
+    def of(cls, document: Any, path: str = "") -> "Request":
         """A body, a request log's envelope around one, or a list of messages."""
         if is_request(document) or any(map(is_message, as_list(document))):
             return cls(document)
         for key in ("request", "body"):
             if is_request(as_dict(document).get(key)):
                 return cls(document, _ROOT.child(key))
-        raise AuditError("not a request body or a list of messages")
+        raise AuditError("not a request body or a list of messages", path)
 
     def with_edits(self, edits: Iterable[Edit]) -> "Request":
         return Request(edited(self.document, edits), self.body_origin)
@@ -99,6 +101,13 @@ class Request:
     @cached_property
     def _body(self) -> Any:
         return value_at(self.document, self.body_origin.pointer or "")
+
+
+def read_request(path: str) -> Request:
+    file = InputFile("<stdin>", sys.stdin.buffer.read()) if path == "-" else InputFile(path)
+    if len(file.sample) > 1:
+        raise AuditError("compact takes one request or list of messages, not a log; see `budget --what-if`", file.path)
+    return Request.of(file.document, file.path)
 
 
 def steps_of(turn: list[Message]) -> list[list[Message]]:

@@ -1,0 +1,50 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ctx_audit.cli import options
+
+
+def command(
+    path: Annotated[str, typer.Argument(metavar="FILE", help="A request body or message list; - is standard input.")],
+    budget: Annotated[str, typer.Option(metavar="N", help="Tokens (8000, 8k) or a share of the window (50%).")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where the result goes, as JSON.")],
+    keep_turns: Annotated[int, typer.Option(min=1, metavar="N", help="The newest turns that are never dropped.")] = 1,
+    summarize: Annotated[bool, typer.Option("--summarize", help="Have Claude summarise the turns that go.")] = False,
+    summary_model: Annotated[str, typer.Option(metavar="ID", help="The model that summarises.")] = "claude-haiku-4-5",
+    offload: Annotated[Path | None, typer.Option(metavar="DIR", help="Move large tool results to files here.")] = None,
+    model: options.Model = None,
+    config: options.Config = None,
+    format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
+) -> None:
+    """Fit a request or a list of messages to a budget."""
+    from ctx_audit.cli.output import emit
+    from ctx_audit.cli.settings import settings_from
+    from ctx_audit.config.project import check_model
+    from ctx_audit.engine.memory import audit_bytes
+    from ctx_audit.files import write_atomically
+    from ctx_audit.providers.models import resolve_model
+    from ctx_audit.report.json import dump
+    from ctx_audit.report.json_repairs import compaction_as_json
+    from ctx_audit.report.terminal.repairs import render_compaction
+    from ctx_audit.rewrite.compaction import compact_request
+    from ctx_audit.rewrite.request import read_request
+    from ctx_audit.rewrite.summaries import claude_summariser
+    from ctx_audit.settings import TOTAL, Limit
+
+    settings = settings_from([path], config=config, model=model)
+    check_model(settings.model, settings)
+    request = read_request(path)
+    facts = resolve_model(settings.model or request.call.model, settings.model_overrides)
+    tokens = Limit.parse(TOTAL, budget).in_tokens(facts.window) or 0
+    summarise = claude_summariser(summary_model) if summarize else None
+    result = compact_request(request, tokens, facts, keep_turns=keep_turns, summarise=summarise, offload=offload)
+    data = f"{json.dumps(result.request, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+    result.save_offloaded()
+    write_atomically(output, data)
+    if format is options.PlainFormat.JSON:
+        emit(dump(compaction_as_json(result, audit_bytes(str(output), data, settings), tokens)))
+    else:
+        emit(render_compaction(result, facts, tokens))

@@ -1,0 +1,168 @@
+import copy
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import cli, write
+from support.conversations import DIALECTS, SYSTEM, messages_of, request, shelf_listing, turn
+
+import ctx_audit
+
+QUESTION = ("user", "And which of those can I take home today?")
+every_dialect = pytest.mark.parametrize("dialect", DIALECTS)
+
+
+def chat(dialect, turns=8):
+    return request(dialect, [*(event for number in range(turns) for event in turn(number)), QUESTION])
+
+
+def size(body):
+    return ctx_audit.audit(body, select=["budget"]).tokens
+
+
+def refusals(body):
+    return [finding.message for finding in ctx_audit.audit(body, select=["history/rejected"]).findings]
+
+
+@every_dialect
+def test_below_three_quarters_nothing_changes(dialect):
+    body = chat(dialect)
+    result = ctx_audit.compact(body, int(size(body) / 0.74))
+    assert (result.request, result.savings) == (body, {})
+
+
+def test_filler_repeats_and_boilerplate_go_before_any_turn_does():
+    again = [("user", "Look at shelf 1 again."), ("tool", "again", shelf_listing("1.0")), ("assistant", "No change.")]
+    thanks = [("user", "Thanks!"), ("assistant", "You're welcome!")]
+    body = request("chat", [*turn(1), *thanks, *again, *turn(2), *turn(3), QUESTION])
+    result = ctx_audit.compact(body, size(body))
+    assert list(result.savings) == ["filler", "repeated content", "tool boilerplate"]
+    assert sum(result.savings.values()) == result.tokens_before - result.tokens_after
+    assert result.request["messages"][3]["content"] == "[the same as a later result]"
+    assert json.loads(result.request["messages"][7]["content"])[3] == {"title": "Book 1.0-3", "copies": 3}
+    assert result.request["messages"][-5:] == body["messages"][-5:]
+
+
+def test_consent_is_not_filler():
+    consent = [("user", "Renew it."), ("assistant", "Shall I renew for 4 weeks?"), ("user", "ok"), ("assistant", "Sure.")]
+    body = request("chat", [*consent, *turn(1), *turn(2), *turn(3), QUESTION])
+    assert {"role": "user", "content": "ok"} in ctx_audit.compact(body, size(body)).request["messages"]
+
+
+def test_numbers_in_results_stay_as_written():
+    prices = ("tool", "prices", '{\n    "fee": 1.10,\n    "rate": 0.12345678901234567890123,\n    "note": null\n}')
+    body = request("chat", [("user", "Fees?"), prices, ("assistant", "Listed."), *turn(1), *turn(2), *turn(3), QUESTION])
+    lean = ctx_audit.compact(body, size(body)).request["messages"][3]["content"]
+    assert lean == '{"fee":1.10,"rate":0.12345678901234567890123}'
+
+
+@every_dialect
+def test_old_turns_are_summarised(dialect):
+    body, asked = chat(dialect), []
+    budget = size(body) // 2
+    result = ctx_audit.compact(body, budget, summarise=lambda messages, _: asked.append(messages) or "Shelves were listed.")
+    opening = next(message for message in messages_of(result.request) if message.get("role") == "user")
+    assert "<conversation_summary>\\nShelves were listed." in json.dumps(opening)
+    assert len(asked) == 1
+    assert "What is on shelf 0?" in json.dumps(asked[0][0])
+    assert size(result.request) <= budget
+    assert refusals(result.request) == []
+
+
+def test_a_summary_that_runs_long_is_cut_to_fit():
+    body = chat("chat")
+    result = ctx_audit.compact(body, 900, summarise=lambda *_: "word " * 5000)
+    assert "summarised turns" in result.savings
+    assert size(result.request) <= 900
+
+
+@every_dialect
+def test_one_long_turn_has_its_old_results_cleared(dialect):
+    body = request(dialect, turn(1, steps=10)[:-1])
+    result = ctx_audit.compact(body, int(size(body) * 0.7))
+    assert list(result.savings) == ["cleared results"]
+    assert len(messages_of(result.request)) == len(messages_of(body))
+    assert messages_of(result.request)[-2:] == messages_of(body)[-2:]
+
+
+def thinking_chat(model):
+    body = request("anthropic", [*turn(1), *turn(2), *turn(3), *turn(4, steps=2)[:-1]]) | {"model": model}
+    for number, message in enumerate(body["messages"]):
+        if message["role"] == "assistant" and isinstance(message["content"], list):
+            message["content"].insert(0, {"type": "thinking", "thinking": "Look it up.", "signature": f"s{number}"})
+    return body
+
+
+@pytest.mark.parametrize(("model", "kept"), [("claude-opus-5-5", 0), ("claude-sonnet-4-6", 2)])
+def test_thinking_behind_a_change_goes_unless_the_tool_loop_may_keep_it(model, kept):
+    body = thinking_chat(model)
+    result = ctx_audit.compact(body, int(size(body) * 0.9))
+    assert json.dumps(result.request).count('"signature"') == kept
+
+
+def test_instructions_in_a_dropped_turn_stay():
+    body = chat("chat")
+    rule = {"role": "developer", "content": "From now on, answer in French."}
+    body["messages"].insert(5, rule)
+    result = ctx_audit.compact(body, 300)
+    assert result.request["messages"][:2] == [body["messages"][0], rule]
+
+
+def test_offloaded_results_are_saved_and_referred_to(project):
+    body = request("chat", [*turn(1, books=60), *turn(2), QUESTION])
+    result = ctx_audit.compact(body, size(body), offload="results")
+    [saved] = (project / "results").iterdir()
+    assert saved.read_text() == shelf_listing("1.0", 60)
+    assert f"results/{saved.name}" in result.request["messages"][3]["content"]
+
+
+def test_repayment_counts_the_cache_that_is_lost():
+    body = chat("anthropic", turns=20)
+    result = ctx_audit.compact(body, size(body))
+    saving_a_call = 0.1 * (result.tokens_before - result.tokens_after)
+    rewriting = (1.25 - 0.1) * result.cache_lost
+    assert (result.calls_to_repay - 1) * saving_a_call < rewriting <= result.calls_to_repay * saving_a_call
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.sampled_from(DIALECTS), st.lists(st.integers(0, 4), min_size=1, max_size=6), st.floats(0.05, 1.2))
+def test_never_over_budget_never_an_orphan_order_kept(dialect, steps, share):
+    body = request(dialect, [event for number, count in enumerate(steps) for event in turn(number, count, 4)][:-1])
+    original, budget = copy.deepcopy(body), max(1, int(size(body) * share))
+    try:
+        result = ctx_audit.compact(body, budget)
+    except ctx_audit.BudgetError:
+        events = turn(len(steps) - 1, steps[-1], 4)[:-1]
+        assert size(request(dialect, [events[0], *events[1:][-1:]])) > budget
+        return
+    assert body == original
+    assert size(result.request) == result.tokens_after <= budget
+    assert refusals(result.request) == []
+    assert SYSTEM in json.dumps(result.request)
+    assert messages_of(result.request)[-1] == messages_of(body)[-1]
+    remaining = iter(messages_of(body))
+    assert all(message in remaining for message in messages_of(result.request) if message in messages_of(body))
+
+
+def test_command_writes_the_request_and_reports_each_tier(project):
+    write("chat.json", chat("chat")["messages"])
+    run = cli("compact", "chat.json", "--budget", "1k", "--output", "small.json")
+    assert run.code == 0
+    assert "tool boilerplate" in run.out
+    assert "dropped turns" in run.out
+    assert size(json.loads((project / "small.json").read_text())) <= 850
+
+
+def test_command_writes_nothing_when_the_fixed_parts_do_not_fit(project):
+    write("chat.json", chat("chat"))
+    run = cli("compact", "chat.json", "--budget", "20", "--output", "small.json", "--offload", "results")
+    assert run.code == 2
+    assert "newest turn alone take" in run.err
+    assert [path.name for path in project.iterdir()] == ["chat.json"]
+
+
+def test_command_refuses_a_log(project):
+    write("calls.jsonl", [chat("chat"), chat("chat")])
+    run = cli("compact", "calls.jsonl", "--budget", "900", "--output", "small.json")
+    assert (run.code, "one request" in run.err) == (2, True)
