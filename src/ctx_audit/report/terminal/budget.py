@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ctx_audit.engine.results import ContextReport
 from ctx_audit.measure.breakdown import breakdown
+from ctx_audit.report.terminal.harnesses import write_harnesses
 from ctx_audit.report.terminal.page import Page, Piece, bar
 from ctx_audit.report.view import View
 from ctx_audit.settings import SECTION_PREFIX, TOTAL, By
@@ -16,11 +17,12 @@ _METHODS = {"estimate": "estimated", "billed": "as billed", "provider": "counted
 
 
 def write_budgets(page: Page, contexts: Sequence[ContextReport], view: View) -> None:
-    if len(contexts) <= _MOST_TABLES or view.everything or view.by is not By.COMPONENT:
-        for context in contexts:
+    others = write_harnesses(page, contexts, view) if view.by is By.COMPONENT else contexts
+    if len(others) <= _MOST_TABLES or view.everything or view.by is not By.COMPONENT:
+        for context in others:
             write_budget(page, context, view)
     else:
-        _write_overview(page, contexts)
+        _write_overview(page, others)
     notices = list(dict.fromkeys(notice for context in contexts for notice in context.notices))
     shown = notices if view.everything else notices[:_MOST_NOTICES]
     if shown:
