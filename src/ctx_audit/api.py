@@ -11,10 +11,10 @@ from ctx_audit.config.project import check_model
 from ctx_audit.engine.memory import audit_bytes
 from ctx_audit.engine.results import Audit
 from ctx_audit.model import AuditError, Finding, Severity
+from ctx_audit.providers.models import resolve_model
 from ctx_audit.readers.dialects.calls import is_request
 from ctx_audit.rewrite.assembly import Assembly, assemble
 from ctx_audit.rewrite.compaction import BudgetError, Compaction, Summariser, compact_request
-from ctx_audit.providers.models import resolve_model
 from ctx_audit.rewrite.request import Request
 from ctx_audit.settings import Limit, Settings
 

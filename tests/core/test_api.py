@@ -8,7 +8,9 @@ import ctx_audit
 
 
 def calls(twin):
-    return [json.loads(line)["request"] for line in (FIXTURES / "coach" / twin / "calls.jsonl").read_text().splitlines()]
+    return [
+        json.loads(line)["request"] for line in (FIXTURES / "coach" / twin / "calls.jsonl").read_text().splitlines()
+    ]
 
 
 def test_a_request_gives_its_findings_and_budget():
@@ -27,7 +29,9 @@ def test_an_sdks_own_objects_count_like_their_json():
     def ask(reply):
         return ctx_audit.audit([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": [reply]}]).tokens
 
-    assert ask(anthropic.types.TextBlock(type="text", text="Hello there")) == ask({"type": "text", "text": "Hello there"})
+    assert ask(anthropic.types.TextBlock(type="text", text="Hello there")) == ask(
+        {"type": "text", "text": "Hello there"}
+    )
 
 
 @pytest.mark.parametrize(

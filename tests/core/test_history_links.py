@@ -4,7 +4,9 @@ from ctx_audit.model import Block, History, Origin, Role, Text, ToolCall
 
 
 def blocks(*contents):
-    return [Block(Text(content) if isinstance(content, str) else content, Role.USER, Origin("f")) for content in contents]
+    return [
+        Block(Text(content) if isinstance(content, str) else content, Role.USER, Origin("f")) for content in contents
+    ]
 
 
 def test_equal_histories_are_one_object_and_key_order_counts():

@@ -21,7 +21,7 @@ def place(name, text, **origin):
     [
         ("p.md", "\ufeff" + PROMPT.replace("\n", "\r\n"), {}),
         ("r.json", json.dumps({"a/b": [1, PROMPT]}, indent=2), {"pointer": "/a~1b/1"}),
-        ("r.jsonl", '{}\n\n' + json.dumps({"s": PROMPT}), {"pointer": "/s", "line": 3}),
+        ("r.jsonl", "{}\n\n" + json.dumps({"s": PROMPT}), {"pointer": "/s", "line": 3}),
         ("r.yaml", 'x: é\ns: |\n  Say "hé" 😀\n\n    then NOW please\n', {"pointer": "/s"}),
         ("r.yaml", f"x: 1\ns: {json.dumps(PROMPT, ensure_ascii=False)}\n", {"pointer": "/s"}),
     ],

@@ -7,11 +7,18 @@ from ctx_audit.measure.sections import sections_of, stretches_of
 
 
 def outline(text):
-    return [(section.label, text[section.start : section.end], section.parent and section.parent.label) for section in sections_of(text)]
+    return [
+        (section.label, text[section.start : section.end], section.parent and section.parent.label)
+        for section in sections_of(text)
+    ]
 
 
 def test_a_heading_runs_to_the_next_of_its_level():
-    assert outline("# A\n## B\nb\n# C\n") == [("A", "# A\n## B\nb\n", None), ("B", "## B\nb\n", "A"), ("C", "# C\n", None)]
+    assert outline("# A\n## B\nb\n# C\n") == [
+        ("A", "# A\n## B\nb\n", None),
+        ("B", "## B\nb\n", "A"),
+        ("C", "# C\n", None),
+    ]
 
 
 def test_a_heading_inside_a_tag_ends_with_it_and_closes_nothing_outside():

@@ -45,14 +45,21 @@ def test_filler_repeats_and_boilerplate_go_before_any_turn_does():
 
 
 def test_consent_is_not_filler():
-    consent = [("user", "Renew it."), ("assistant", "Shall I renew for 4 weeks?"), ("user", "ok"), ("assistant", "Sure.")]
+    consent = [
+        ("user", "Renew it."),
+        ("assistant", "Shall I renew for 4 weeks?"),
+        ("user", "ok"),
+        ("assistant", "Sure."),
+    ]
     body = request("chat", [*consent, *turn(1), *turn(2), *turn(3), QUESTION])
     assert {"role": "user", "content": "ok"} in ctx_audit.compact(body, size(body)).request["messages"]
 
 
 def test_numbers_in_results_stay_as_written():
     prices = ("tool", "prices", '{\n    "fee": 1.10,\n    "rate": 0.12345678901234567890123,\n    "note": null\n}')
-    body = request("chat", [("user", "Fees?"), prices, ("assistant", "Listed."), *turn(1), *turn(2), *turn(3), QUESTION])
+    body = request(
+        "chat", [("user", "Fees?"), prices, ("assistant", "Listed."), *turn(1), *turn(2), *turn(3), QUESTION]
+    )
     lean = ctx_audit.compact(body, size(body)).request["messages"][3]["content"]
     assert lean == '{"fee":1.10,"rate":0.12345678901234567890123}'
 
@@ -61,7 +68,9 @@ def test_numbers_in_results_stay_as_written():
 def test_old_turns_are_summarised(dialect):
     body, asked = chat(dialect), []
     budget = size(body) // 2
-    result = ctx_audit.compact(body, budget, summarise=lambda messages, _: asked.append(messages) or "Shelves were listed.")
+    result = ctx_audit.compact(
+        body, budget, summarise=lambda messages, _: asked.append(messages) or "Shelves were listed."
+    )
     opening = next(message for message in messages_of(result.request) if message.get("role") == "user")
     assert "<conversation_summary>\\nShelves were listed." in json.dumps(opening)
     assert len(asked) == 1

@@ -42,7 +42,9 @@ def test_json_members_leave_with_one_comma(keys, expected):
 
 
 def test_json_member_is_added_in_the_style_of_its_neighbours():
-    assert patch("t.json", '{\r\n    "a": 1\r\n}', Put(at("/b"), {"x": 1})) == '{\r\n    "a": 1,\r\n    "b": {"x": 1}\r\n}'
+    assert (
+        patch("t.json", '{\r\n    "a": 1\r\n}', Put(at("/b"), {"x": 1})) == '{\r\n    "a": 1,\r\n    "b": {"x": 1}\r\n}'
+    )
 
 
 def test_text_is_cut_inside_an_escaped_json_string():
@@ -71,7 +73,9 @@ YAML = """\
 
 def test_yaml_keeps_comments_and_layout():
     edits = Remove(at("/0/title")), Remove(at("/1/title")), Remove(at("/1/tags/0")), Remove(at("/0/description", 0, 12))
-    expected = "# our tools\n- name: a\n  description: |\n    Second line.\n# the second\n- name: b   # keep me\n  tags: [y]\n"
+    expected = (
+        "# our tools\n- name: a\n  description: |\n    Second line.\n# the second\n- name: b   # keep me\n  tags: [y]\n"
+    )
     assert patch("t.yaml", YAML, *edits) == expected
 
 
@@ -90,7 +94,7 @@ def test_overlapping_edits_are_refused():
 
 
 VALUES = st.recursive(
-    st.integers(0, 9) | st.text("ab é\"", min_size=1, max_size=4),
+    st.integers(0, 9) | st.text('ab é"', min_size=1, max_size=4),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["a", "b", "c/d"]), inner),
     max_leaves=8,
 )

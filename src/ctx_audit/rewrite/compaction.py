@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from ctx_audit.files import write_atomically
 from ctx_audit.measure.meter import Meter
 from ctx_audit.model import AuditError, Block, Call, Usage
-from ctx_audit.providers.models import ModelFacts, resolve_model
+from ctx_audit.providers.models import ModelFacts
 from ctx_audit.rewrite import cuts
 from ctx_audit.rewrite.draft import Cut, Draft
 from ctx_audit.rewrite.request import Message, Request, steps_of
