@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cli, write
+from support.anthropic_server import Failure, anthropic_server, reply
 from support.conversations import DIALECTS, SYSTEM, messages_of, request, shelf_listing, turn
 
 import ctx_audit
@@ -175,3 +176,23 @@ def test_command_refuses_a_log(project):
     write("calls.jsonl", [chat("chat"), chat("chat")])
     run = cli("compact", "calls.jsonl", "--budget", "900", "--output", "small.json")
     assert (run.code, "one request" in run.err) == (2, True)
+
+
+def test_summarize_asks_claude_about_the_evicted_turns_only(project):
+    write("chat.json", chat("anthropic"))
+    with anthropic_server(lambda _: reply("Shelves were listed.")) as asked:
+        run = cli("compact", "chat.json", "--budget", "2000", "-o", "small.json", "--summarize", "--format", "json")
+    [transcript] = [request.body["messages"][0]["content"] for request in asked]
+    assert "What is on shelf 0?" in transcript
+    assert SYSTEM not in transcript
+    assert QUESTION[1] not in transcript
+    assert "Shelves were listed." in (project / "small.json").read_text()
+    assert run.json["contexts"][0]["tokens"]["total"] == run.json["compaction"]["tokens_after"] <= 2000
+
+
+@pytest.mark.parametrize(("key", "message"), [("", "ANTHROPIC_API_KEY"), ("key", "answered 400")])
+def test_a_failed_summary_writes_nothing(project, key, message):
+    write("chat.json", chat("anthropic"))
+    with anthropic_server(lambda _: Failure(400), key=key):
+        run = cli("compact", "chat.json", "--budget", "2000", "-o", "small.json", "--summarize")
+    assert (run.code, message in run.err, (project / "small.json").exists()) == (2, True, False)

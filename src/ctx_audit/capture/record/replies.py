@@ -27,14 +27,17 @@ def reply_to(path: str, call: Call, number: int) -> tuple[str, bytes]:
     whole, events = _ENDPOINTS[path.rpartition("/")[2]]
     if not call.settings.get("stream"):
         return "application/json", json.dumps(whole(answer)).encode()
-    named = (
-        f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events(answer)
-    )
-    return "text/event-stream", ("".join(named) + "data: [DONE]\n\n" * (events is _chat_events)).encode()
+    stream = "".join(map(_framed, events(answer))) + ("data: [DONE]\n\n" if events is _chat_events else "")
+    return "text/event-stream", stream.encode()
 
 
 def is_model_call(path: str) -> bool:
     return path.endswith(("/messages", "/chat/completions", "/responses")) and "/threads/" not in path
+
+
+def _framed(event: _Json) -> str:
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
 
 
 def _answer(call: Call, number: int) -> _Answer:
