@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ctx_audit.engine.locating import located
+from ctx_audit.engine.online import count_online
 from ctx_audit.engine.results import Audit, ContextReport, Probe
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import Rule
@@ -29,9 +30,10 @@ def audit_contexts(
 
 def _audit_context(facts: Facts, rules: list[Rule], probe: Probe | None) -> Audit:
     context = facts.context
+    online_problems = count_online(facts) if facts.settings.online else []
     context_rules = [rule for rule in rules if rule.subject == "context"]
     findings, problems = run_rules(context_rules, context, facts, facts.settings, context.paths[0])
-    audit = Audit([_report(facts, probe)], [_completed(finding, facts) for finding in findings], problems)
+    audit = Audit([_report(facts, probe)], [_completed(finding, facts) for finding in findings], online_problems + problems)
     for rule in rules:
         try:
             if rule.summarise and (summary := rule.summarise(context, facts)) is not None:
@@ -49,7 +51,7 @@ def _completed(finding: Finding, facts: Facts) -> Finding:
 def _report(facts: Facts, probe: Probe | None) -> ContextReport:
     context = facts.context
     meter = facts.meter_of(facts.largest_call)
-    estimated = meter.notice if facts.budget.method == "estimate" else ""
+    caveat = meter.notice if facts.budget.method in ("estimate", "tokenizer") else ""
     return ContextReport(
         name=context.name,
         paths=context.paths,
@@ -62,6 +64,6 @@ def _report(facts: Facts, probe: Probe | None) -> ContextReport:
         budget=facts.budget,
         limits=facts.limits,
         billed=context.billed,
-        notices=[*context.notices, *filter(None, [meter.model.notice, estimated])],
+        notices=[*context.notices, *filter(None, [meter.model.notice, caveat])],
         detail=probe(context, facts) if probe else None,
     )

@@ -41,7 +41,7 @@ class Budget:
 
     @property
     def at_least(self) -> bool:
-        return self.method not in ("billed", "provider") and bool(self.holes or self.unknown)
+        return self.method != "billed" and bool(self.holes or (self.unknown and self.method != "provider"))
 
     @property
     def components(self) -> dict[Component, int]:
