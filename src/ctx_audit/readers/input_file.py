@@ -1,21 +1,25 @@
 """A file as readers see it: text, or a stream of JSON records."""
 
 import io
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import PurePath
-from typing import Any, Literal, TextIO
+from typing import IO, Any, TextIO
 
 from ctx_audit.model import AuditError, Origin, Problem
-from ctx_audit.readers.documents import load_json, load_yaml
+from ctx_audit.readers import limits
+from ctx_audit.readers.compression import GZIP_MAGIC, gunzipped
+from ctx_audit.readers.documents import check_nesting, load_json, load_yaml, without_comments
+from ctx_audit.readers.placed import Placed
+from ctx_audit.readers.syntax import Syntax, allows_comments, syntax_of
 
 _SAMPLE_RECORDS = 20
-_JSON_SUFFIXES = {".json", ".har", ".traj"}
-_JSONL_SUFFIXES = {".jsonl", ".ndjson"}
-_YAML_SUFFIXES = {".yaml", ".yml"}
+_MOST_PROBLEMS = 10
+_BOM = "\ufeff"
+_NOT_TEXT = "not UTF-8 text: it is binary, or saved in another encoding"
+_TOO_LARGE = f"more than {limits.DOCUMENT_CHARACTERS // limits.MEGABYTE:,} MB in one piece; split it into JSONL records"
 
 
 class InputFile:
@@ -24,44 +28,36 @@ class InputFile:
     def __init__(self, path: str, data: bytes | None = None) -> None:
         self.path = path
         self.data = data
-        self.suffix = PurePath(path).suffix.lower()
+        self.suffix = PurePath(path.lower().removesuffix(".gz")).suffix
         self.stem = PurePath(path).name.lstrip(".").split(".")[0]
         self.problems: list[Problem] = []  # records that were passed over
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
-        try:
-            with open(self.path, "rb") if self.data is None else io.BytesIO(self.data) as stream:
-                yield io.TextIOWrapper(stream, encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise AuditError("not UTF-8 text: it is binary, or saved in another encoding", self.path) from None
-        except OSError as error:
-            raise AuditError(f"cannot be read: {error.strerror or error}", self.path) from None
+        with self._open_bytes() as stream:
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig")
 
     @cached_property
     def text(self) -> str:
         """The whole text, without a BOM and with plain line feeds. Offsets in origins count in this."""
+        pieces: list[str] = []
         with self.open() as stream:
-            text = stream.read()
-        if "\0" in text:
-            raise AuditError("not UTF-8 text: it is binary, or saved in another encoding", self.path)
-        return text
+            for piece in iter(partial(stream.read, limits.MEGABYTE), ""):
+                if "\0" in piece:
+                    raise AuditError(_NOT_TEXT, self.path)
+                if len(pieces) * limits.MEGABYTE >= limits.DOCUMENT_CHARACTERS:
+                    raise AuditError(_TOO_LARGE, self.path)
+                pieces.append(piece)
+        return "".join(pieces)
 
     @cached_property
-    def syntax(self) -> Literal["json", "jsonl", "yaml", "text"]:
-        lines = [line.strip() for _, line in islice(self._lines(), 2)]
-        if not lines:
+    def syntax(self) -> Syntax:
+        lines = [line.decode(errors="replace").lstrip(_BOM).strip() for _, line in islice(self.lines(), 3)]
+        if not any(lines):
             raise AuditError("the file is empty", self.path)
-        if self.suffix in _YAML_SUFFIXES:
-            return "yaml"
-        opens_json = lines[0][0] in "{["
-        if opens_json and (len(lines) > 1 or self.suffix in _JSONL_SUFFIXES) and _is_json(lines[0]):
-            return "jsonl" if len(lines) == 1 or lines[1][0] in "{[" or self.suffix in _JSONL_SUFFIXES else "text"
-        if self.suffix in _JSONL_SUFFIXES:
-            return "json" if lines[0] in ("{", "[") else "jsonl"
-        if self.suffix in _JSON_SUFFIXES or (opens_json and _is_json(self.text)):
-            return "json"
-        return "text"
+        if "\0" in lines[0][:100]:
+            raise AuditError(_NOT_TEXT, self.path)
+        return syntax_of(self.suffix, list(filter(None, lines)), lambda: self.text)
 
     @cached_property
     def document(self) -> Any:
@@ -70,7 +66,11 @@ class InputFile:
             return self.sample[0]
         if self.syntax == "text":
             return None
-        return (load_json if self.syntax == "json" else load_yaml)(self.text, self.path)
+        if self.syntax == "yaml":
+            return load_yaml(self.text, self.path)
+        document = load_json(without_comments(self.text) if allows_comments(self.path) else self.text, self.path)
+        check_nesting(document, self.path)
+        return document
 
     @cached_property
     def sample(self) -> list[Any]:
@@ -86,40 +86,92 @@ class InputFile:
         self.problems = []
         return self._records(self.problems)
 
-    def rows(self) -> Iterator[tuple[Origin, Any]]:
-        """Like `records`, but a document that is a list gives its elements."""
+    def rows(self) -> Iterator[Placed]:
+        """Like `records`, but a record that is a list gives its elements."""
         for origin, record in self.records():
-            if isinstance(record, list) and self.syntax != "jsonl":
-                yield from ((origin.below(f"/{index}"), row) for index, row in enumerate(record))
+            if isinstance(record, list):
+                yield from Placed(record, origin).elements()
             else:
-                yield origin, record
+                yield Placed(record, origin)
+
+    @property
+    def root(self) -> Placed:
+        """`document`, with its place."""
+        return Placed(self.document, Origin(self.path, 1 if self.syntax == "jsonl" else None, ""))
 
     @cached_property
-    def first_rows(self) -> list[Any]:
-        is_list = self.syntax != "jsonl" and isinstance(self.document, list)
-        return list(self.document[:_SAMPLE_RECORDS]) if is_list else self.sample
+    def first_rows(self) -> list[Placed]:
+        """The first rows, to recognise a format by. Their origins name the file only."""
+        rows = (row for record in self.sample for row in (record if isinstance(record, list) else [record]))
+        return [Placed(row, Origin(self.path)) for row in islice(rows, _SAMPLE_RECORDS)]
+
+    def has_row(self, test: Callable[[Placed], object]) -> bool:
+        return any(map(test, self.first_rows))
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        """The lines that are not blank, numbered. They are bytes, so that a bad one spoils no other."""
+        with self._open_bytes() as stream:
+            for number, line in enumerate(iter(partial(stream.readline, limits.DOCUMENT_CHARACTERS + 1), b""), 1):
+                if len(line) > limits.DOCUMENT_CHARACTERS:
+                    raise AuditError(_TOO_LARGE, self.path, number)
+                if not line.isspace():
+                    yield number, line
+
+    @contextmanager
+    def _open_bytes(self) -> Iterator[IO[bytes]]:
+        try:
+            with open(self.path, "rb", limits.MEGABYTE) if self.data is None else io.BytesIO(self.data) as source:
+                if not source.seekable():  # a pipe can be read only once
+                    self.data = source.read()
+                stream = source if self.data is None else io.BytesIO(self.data)
+                is_packed = stream.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+                stream.seek(0)
+                yield gunzipped(stream) if is_packed else stream
+        except UnicodeDecodeError:
+            raise AuditError(_NOT_TEXT, self.path) from None
+        except OSError as error:
+            raise AuditError(f"cannot be read: {error.strerror or error}", self.path) from None
 
     def _records(self, problems: list[Problem]) -> Iterator[tuple[Origin, Any]]:
         if self.syntax in ("json", "yaml"):
             yield Origin(self.path, pointer=""), self.document
-        elif self.syntax == "jsonl":
-            for number, line in self._lines():
+        if self.syntax != "jsonl":
+            return
+        broken = 0
+        try:
+            for number, line in self._joined_lines():
                 try:
-                    record = load_json(line, self.path, number)
-                except AuditError as error:
-                    # A last line without its line feed belongs to a log that is still being written.
-                    problems.append(Problem(self.path, error.problem.message, number, fatal=line.endswith("\n")))
-                else:
-                    yield Origin(self.path, number, ""), record
+                    if text := line.decode().lstrip(_BOM):
+                        yield Origin(self.path, number, ""), load_json(text, self.path, number)
+                except (AuditError, UnicodeDecodeError) as error:
+                    broken += 1
+                    if broken <= _MOST_PROBLEMS and line.decode(errors="replace").strip(f"{_BOM} \r\n"):
+                        problem = (
+                            error.problem if isinstance(error, AuditError) else Problem(self.path, _NOT_TEXT, number)
+                        )
+                        # A last line without its line feed belongs to a log that is still being written.
+                        problems.append(Problem(self.path, problem.message, problem.line, fatal=line.endswith(b"\n")))
+        except AuditError as error:
+            problems.append(error.problem)
+        if broken > _MOST_PROBLEMS:
+            problems.append(Problem(self.path, f"{broken - _MOST_PROBLEMS:,} more lines are not valid JSON"))
 
-    def _lines(self) -> Iterator[tuple[int, str]]:
-        with self.open() as stream:
-            yield from ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
+    def _joined_lines(self) -> Iterator[tuple[int, bytes]]:
+        """One record at a time, also where each is spread over lines as `jq` and console exporters print them."""
+        spread: list[bytes] = []
+        first = 0
+        for number, line in self.lines():
+            if not spread and (len(line) > 6 or line.decode(errors="replace").strip(f"{_BOM}\r\n") != "{"):
+                yield number, line
+            elif spread and line.startswith(b"}"):
+                yield first, b"".join([*spread, line])
+                spread = []
+            elif spread and line.startswith(b"{"):  # the record before was cut after its first character
+                yield first, b"".join(spread)
+                yield number, line
+                spread = []
+            else:
+                first = first if spread else number
+                spread.append(line)
+        if spread:
+            yield first, b"".join(spread).rstrip()

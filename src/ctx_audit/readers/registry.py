@@ -1,33 +1,59 @@
 """Finds the reader for a file."""
 
-from difflib import get_close_matches
+from collections.abc import Iterator
+from functools import cache
 
 from ctx_audit.model import AuditError
-from ctx_audit.readers import tool_lists
-from ctx_audit.readers.containers import claude_code, requests, tau_bench
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.prompts.formats import PROMPT_READERS
+from ctx_audit.readers.prompts.formats import PROMPT_READERS, TEMPLATE_READERS
 from ctx_audit.readers.reader import Reader
 
-# The first that recognises a file reads it.
-_READERS = (
-    claude_code.READER,
-    tau_bench.READER,
-    requests.REQUEST,
-    requests.REQUEST_LOG,
-    requests.MESSAGES,
-    tool_lists.READER,
-    *PROMPT_READERS,
-)
+_ENTRY_POINTS = "ctx_audit.readers"
+_PROMPT_SUFFIXES = {"", ".md", ".mdc", ".txt", ".xml", ".j2", ".jinja", ".jinja2", ".prompt", ".prompty"}
 
 
 def reader_named(name: str) -> Reader:
-    readers = {reader.name: reader for reader in _READERS}
-    if name not in readers:
-        known = get_close_matches(name, readers, n=1) or sorted(readers)
-        raise AuditError(f"unknown input format {name!r}; try {', '.join(known)}")
-    return readers[name]
+    names = []
+    for reader in _readers(with_containers=True):
+        if reader.name == name:
+            return reader
+        names.append(reader.name)
+    from difflib import get_close_matches
+
+    known = get_close_matches(name, names, n=1) or sorted(names)
+    raise AuditError(f"unknown input format {name!r}; try {', '.join(known)}")
 
 
 def reader_for(file: InputFile) -> Reader | None:
-    return next((reader for reader in _READERS if reader.recognises(file)), None)
+    """The first that recognises the file. Installed readers come last, since finding them is slow."""
+    is_text = file.syntax == "text"
+    # Any text passes for a prompt, so an installed reader gets the first look at a suffix that prompts do not have.
+    first = _installed() if is_text and file.suffix not in _PROMPT_SUFFIXES else ()
+    found = next((reader for reader in first if reader.recognises(file)), None)
+    return found or next((reader for reader in _readers(with_containers=not is_text) if reader.recognises(file)), None)
+
+
+def _readers(with_containers: bool) -> Iterator[Reader]:
+    yield from TEMPLATE_READERS
+    if with_containers:
+        from ctx_audit.readers.containers.formats import CONTAINER_READERS
+
+        yield from CONTAINER_READERS
+    yield from PROMPT_READERS
+    yield from _installed()
+
+
+@cache
+def _installed() -> tuple[Reader, ...]:
+    from importlib.metadata import entry_points
+
+    readers = []
+    for entry in sorted(entry_points(group=_ENTRY_POINTS), key=lambda entry: entry.name):
+        try:
+            reader = entry.load()
+        except Exception as error:
+            raise AuditError(f"the installed reader {entry.value} does not load: {error}") from error
+        if not isinstance(reader, Reader):
+            raise AuditError(f"the installed reader {entry.value} is not a Reader")
+        readers.append(reader)
+    return tuple(readers)

@@ -41,9 +41,9 @@ def as_time(value: Any) -> float | None:
         except ValueError:
             return None
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    if not isinstance(value, int | float | str) or not 0 < float(value) < 1e20:
+    seconds = float(value) if isinstance(value, str) else value
+    if not isinstance(seconds, int | float) or not 0 < seconds < 1e20:
         return None
-    seconds = float(value)
     while seconds > 1e11:
         seconds /= 1000
     return seconds
@@ -51,4 +51,12 @@ def as_time(value: Any) -> float | None:
 
 def first_key(mapping: dict[str, Any], *keys: str) -> str:
     """The first of these spellings that has a value; the first spelling when none has."""
-    return next((key for key in keys if mapping.get(key) is not None), keys[0])
+    for key in keys:
+        if mapping.get(key) is not None:
+            return key
+    return keys[0]
+
+
+def as_score(value: Any) -> float | None:
+    """An outcome from 0 to 1, written as a number or a truth value."""
+    return float(value) if isinstance(value, int | float) and 0 <= value <= 1 else None

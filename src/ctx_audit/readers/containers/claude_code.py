@@ -9,8 +9,9 @@ from ctx_audit.readers.containers.claude_code_attachments import attachment_bloc
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.messages import parse_content
-from ctx_audit.readers.dialects.responses import parse_usage
+from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_str, as_time
 
@@ -133,8 +134,8 @@ def _content(record: dict[str, Any], role: Role, origin: Origin) -> tuple[Block,
     return parse_content(as_dict(record.get("message")).get("content"), role, origin.below("/message/content")).blocks
 
 
-def _is_record(value: Any) -> bool:
-    record = as_dict(value)
+def _is_record(row: Placed) -> bool:
+    record = as_dict(row.value)
     kind = as_str(record.get("type"))
     if kind in ("user", "assistant"):
         return isinstance(record.get("message"), dict) and not _MESSAGE_KEYS.isdisjoint(record)
@@ -143,9 +144,9 @@ def _is_record(value: Any) -> bool:
 
 def _read(file: InputFile) -> list[Context]:
     session = _Session()
-    for origin, record in file.rows():
+    for record, origin in file.rows():
         session.take(as_dict(record), origin)
     return noting_unknown(contexts_of(session.transcripts, file, READER.name), session.unknown)
 
 
-READER = Reader("claude-code", Kind.LOG, lambda file: any(map(_is_record, file.first_rows)), _read)
+READER = Reader("claude-code", Kind.LOG, lambda file: file.has_row(_is_record), _read)

@@ -1,66 +1,81 @@
-"""Request bodies, bare message lists and request logs."""
+"""Request bodies, alone or in a log or a batch."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-from ctx_audit.model import AuditError, Call, Context, Kind, Origin
+from ctx_audit.model import AuditError, Call, Context, Kind
 from ctx_audit.readers.dialects.calls import CallParser, is_request
-from ctx_audit.readers.dialects.messages import is_message
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
+from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_time
+from ctx_audit.readers.shapes import as_time
+
+_COUNTING_ENDPOINTS = ("/count_tokens", ":countTokens", "/input_tokens", "/count-tokens", "/moderations", "/embeddings")
 
 
-def _body_key(record: Any) -> str | None:
-    return next((key for key in ("request", "body", "params") if is_request(as_dict(record).get(key))), None)
+def makes_call(url: str) -> bool:
+    """Other endpoints take the same body and run no model."""
+    return not url.partition("?")[0].endswith(_COUNTING_ENDPOINTS)
 
 
-def _holds_request(record: Any) -> bool:
-    return is_request(record) or _body_key(record) is not None
+def _body_in(record: Placed) -> Placed | None:
+    if is_request(record.value):
+        return record
+    for key in ("request", "body", "params", "modelInput"):
+        body = record.get(key).decoded()
+        if is_request(body.value) or is_request((body := body.get("body").decoded()).value):
+            return body
+    return None
 
 
-def _parse(parser: CallParser, record: Any, origin: Origin) -> Call:
-    key = _body_key(record)
-    if key is None:
-        return parser.request(record, origin)
-    call = parser.request(record[key], origin.child(key), as_str(record.get("url")), as_str(record.get("model")))
-    call.time = as_time(record.get("timestamp"))
-    add_response(call, record.get("response"), origin.child("response"))
-    return call
-
-
-def _read_requests(file: InputFile) -> list[Context]:
+def _calls(records: Iterable[Placed]) -> Iterator[Call]:
     parser = CallParser()
-    calls = [_parse(parser, record, origin) for origin, record in file.records() if _holds_request(record)]
-    if not calls:
+    for record in records:
+        if (body := _body_in(record)) is record:
+            yield parser.request(*record)
+        elif body is not None:
+            # claude-trace keeps the address and the time beside the body, one level down.
+            holder = record.get("request") if record.at("request", "body") else record
+            url = (holder.get("url") or record.get("url")).text
+            if makes_call(url):
+                call = parser.request(*body, url, record.get("model").text)
+                call.time = as_time((holder.get("timestamp") or record.get("timestamp")).value)
+                add_response(call, *record.get("response", "modelOutput"))
+                yield call
+
+
+def _read_log(file: InputFile, records: Iterable[Placed], format: str) -> list[Context]:
+    if not (calls := list(_calls(records))):
         raise AuditError("holds no request", file.path)
-    if file.syntax == "jsonl":
-        return group_calls(calls, file, "request-log")
-    return [lone_call(calls[0], file, "request", Kind.REQUEST)]
+    return group_calls(calls, file, format)
 
 
-def _is_message_list(value: Any) -> bool:
-    return bool(as_list(value)) and all(map(is_message, value[:5]))
+def _is_lone_request(file: InputFile) -> bool:
+    return file.syntax != "jsonl" and _body_in(file.root) is not None
 
 
-def _recognises_messages(file: InputFile) -> bool:
-    return _is_message_list(file.document) or _is_message_list(as_dict(file.document).get("data"))
+def _read_request(file: InputFile) -> list[Context]:
+    if file.syntax == "jsonl" or (call := next(_calls([file.root]), None)) is None:
+        return _read_log(file, file.rows(), REQUEST_LOG.name)
+    return [lone_call(call, file, REQUEST.name, Kind.REQUEST)]
 
 
-def _read_messages(file: InputFile) -> list[Context]:
-    origin = Origin(file.path, pointer="")
-    messages = file.document
-    if isinstance(messages, dict):
-        messages, origin = messages.get("data"), origin.child("data")
-    if not _is_message_list(messages):
-        raise AuditError("holds no list of messages", file.path)
-    return [lone_call(CallParser().messages(messages, origin), file, "messages", Kind.REQUEST)]
+def _is_batch(row: Placed) -> bool:
+    first = row.get("requests").first() or row
+    return bool(first.get("custom_id", "recordId", "key")) and _body_in(first) is not None
 
 
-REQUEST = Reader(
-    "request", Kind.REQUEST, lambda file: file.syntax != "jsonl" and _holds_request(file.document), _read_requests
+def _read_batch(file: InputFile) -> list[Context]:
+    return _read_log(file, (entry for row in file.rows() for entry in (row.get("requests") or row).each()), BATCH.name)
+
+
+REQUEST = Reader("request", Kind.REQUEST, _is_lone_request, _read_request)
+REQUEST_LOG = Reader(
+    "request-log",
+    Kind.LOG,
+    lambda file: file.has_row(_body_in),
+    lambda file: _read_log(file, file.rows(), "request-log"),
 )
-REQUEST_LOG = Reader("request-log", Kind.LOG, lambda file: any(map(_holds_request, file.sample)), _read_requests)
-MESSAGES = Reader("messages", Kind.REQUEST, _recognises_messages, _read_messages)
+BATCH = Reader("batch", Kind.LOG, lambda file: file.has_row(_is_batch), _read_batch)

@@ -1,37 +1,41 @@
-"""Results of tau-bench: conversations with a reward."""
+"""Results of tau-bench and its successor tau2-bench: conversations with a reward."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from ctx_audit.model import Context, History, Kind, Role
+from ctx_audit.model import Context, History, Kind
+from ctx_audit.readers.containers.chats import is_chat, tell
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
-from ctx_audit.readers.dialects.messages import is_message, parse_message
 from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list
+from ctx_audit.readers.shapes import as_dict, as_score
 
 
-def _is_run(value: Any) -> bool:
-    return any(map(is_message, as_list(as_dict(value).get("traj"))[:5]))
+def _runs(row: Placed) -> Iterator[Placed]:
+    if is_chat(row.get("traj").value):
+        yield row
+    yield from (run for run in row.get("simulations").elements() if is_chat(run.get("messages").value))
+
+
+def _seen_by_agent(message: Placed) -> bool:
+    """In tau2-bench the simulated user has tools too."""
+    is_users_call = message.get("role").text == "user" and bool(message.get("tool_calls"))
+    return not is_users_call and message.get("requestor").text != "user"
 
 
 def _read(file: InputFile) -> list[Context]:
     start = History()
     transcripts = []
-    for origin, run in file.rows():
-        if not _is_run(run):
-            continue
-        transcript = Transcript(start, f"{run.get('task_id')}/{run.get('trial')}")
-        for index, message in enumerate(run["traj"]):
-            place = origin.child("traj", index)
-            blocks = parse_message(message, place).blocks
-            if blocks and blocks[0].role is Role.ASSISTANT:
-                transcript.reply(blocks, place)
-            else:
-                transcript.add(blocks)
-        if isinstance(run.get("reward"), int | float):
-            transcript.conversation.outcome = float(run["reward"])
-        transcripts.append(transcript)
+    for row in file.rows():
+        for run in _runs(row):
+            name = f"{run.value.get('task_id')}/{run.value.get('trial')}"
+            transcript = Transcript(start, name, row.at("info", "agent_info", "llm").text or None)
+            tell(transcript, filter(_seen_by_agent, run.get("traj", "messages").elements()))
+            transcript.conversation.outcome = as_score(
+                (as_dict(run.value.get("reward_info")) or run.value).get("reward")
+            )
+            transcripts.append(transcript)
     return contexts_of({"": transcripts}, file, READER.name)
 
 
-READER = Reader("tau-bench", Kind.LOG, lambda file: any(map(_is_run, file.first_rows)), _read)
+READER = Reader("tau-bench", Kind.LOG, lambda file: file.has_row(lambda row: any(_runs(row))), _read)

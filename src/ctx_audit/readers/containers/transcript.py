@@ -34,7 +34,7 @@ class Transcript:
         """Anything that is not the reply of a call."""
         is_first = not (self._history or self._pending or self._replying)
         if is_first and blocks and blocks[0].role is Role.SYSTEM:
-            self.system += tuple(block for block in blocks if not self.conversation.calls or self._is_new(block))
+            self.system += tuple(blocks)
         else:
             self._pending += blocks
 
@@ -79,14 +79,15 @@ class Transcript:
         self.rewind(self._start)
         self._compacted = True
 
+    def keep_billed_calls(self) -> None:
+        """In a log of bills, a reply without one was replayed or cut short. It stays in the history."""
+        self.conversation.calls = [call for call in self.conversation.calls if call.usage]
+
     def finished(self) -> Conversation:
         """The conversation. One that was never answered amounts to the call that would answer it."""
         if not self.conversation.calls and (blocks := [*self.system, *self.history]):
             self.reply((), blocks[-1].origin)
         return self.conversation
-
-    def _is_new(self, block: Block) -> bool:
-        return all(block.content != known.content for known in self.system)
 
 
 def contexts_of(agents: Mapping[str, Iterable[Transcript]], file: InputFile, format: str) -> list[Context]:

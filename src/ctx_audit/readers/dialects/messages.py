@@ -1,48 +1,62 @@
 """One message, in any dialect. Logs and traces mix dialects, so each part is recognised by its own shape."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from ctx_audit.model import Block, Content, Mark, Opaque, Origin, Role, Text, to_json
-from ctx_audit.readers.dialects import anthropic, bedrock, gemini, openai
+from ctx_audit.model import Block, Content, Mark, Opaque, Origin, Role, Text, Thinking, ToolCall, ToolResult, to_json
+from ctx_audit.readers.dialects import anthropic, bedrock, frameworks, gemini, openai, sharegpt
+from ctx_audit.readers.dialects.langchain import langchain_fields, langchain_role
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text, first_key
+from ctx_audit.readers.dialects.vercel_ui import is_ui_part, ui_blocks
+from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text
 
-_PARTS_BY_TYPE = anthropic.PARTS | openai.PARTS
+_PARTS_BY_TYPE = anthropic.PARTS | openai.PARTS | frameworks.PARTS
 _PARTS_BY_KEY = gemini.PARTS | bedrock.PARTS
-_ROLES = {
-    "system": Role.SYSTEM,
-    "developer": Role.SYSTEM,
-    "user": Role.USER,
-    "assistant": Role.ASSISTANT,
-    "model": Role.ASSISTANT,
-    "tool": Role.TOOL,
-    "function": Role.TOOL,
+_RESULT_PARTS = ("tool-result", "tool_result", "tool_call_response")
+ROLES = {
+    **dict.fromkeys(("system", "developer"), Role.SYSTEM),
+    **dict.fromkeys(("user", "human"), Role.USER),
+    **dict.fromkeys(("assistant", "model", "ai", "gpt", "chatgpt", "function_call", "tool_call"), Role.ASSISTANT),
+    **dict.fromkeys(("tool", "function", "observation", "function_response", "tool_response", "ipython"), Role.TOOL),
 }
 
 
 def is_message(value: Any) -> bool:
     message = as_dict(value)
-    return as_str(message.get("role")) in _ROLES or as_str(message.get("type")) in openai.ITEMS or "parts" in message
+    if as_str(message.get("role")) in ROLES or as_str(message.get("type")) in openai.ITEMS:
+        return True
+    if sharegpt.is_turn(message):
+        return message["from"] in ROLES
+    return any(map(_is_keyed_part, as_list(message.get("parts"))[:5])) or bool(langchain_role(message))
 
 
 def parse_message(message: Any, origin: Origin) -> Parsed:
     if not isinstance(message, dict):
         return parse_content(message, Role.USER, origin)
-    if "role" not in message and (kind := as_str(message.get("type"))) and kind != "message":
-        return _item(message, kind, origin)
-    role = _ROLES.get(as_str(message.get("role")), Role.USER)
-    if role is Role.TOOL and "parts" not in message:
-        result, place = openai.tool_result(message, origin)
-        return Parsed((Block(result, role, place),), tuple(marks_on(message, origin, 1)))
-    key = first_key(message, "content", "parts")
+    if message.get("type") == "additional_tools":  # it has a role, yet belongs in the history
+        return Parsed((Block(Opaque("additional_tools", to_json(message)), Role.USER, origin),))
+    if "role" not in message:
+        if sharegpt.is_turn(message):
+            return Parsed(sharegpt.turn_blocks(message, ROLES.get(message["from"], Role.USER), origin))
+        if langchain_role(message):
+            message, origin = langchain_fields(message, origin)
+        elif (kind := as_str(message.get("type"))) and kind != "message":
+            return _item(message, kind, origin)
+    role = _role(message)
+    if any(map(is_ui_part, as_list(message.get("parts")))):
+        return Parsed(tuple(ui_blocks(message["parts"], role, origin.child("parts"), _part)))
+    if role is Role.TOOL and "parts" not in message and not _holds_results(message.get("content")):
+        return Parsed((_result(message, origin),), tuple(marks_on(message, origin, 1)))
+    key = "parts" if message.get("parts") else "content"
     parsed = parse_content(message.get(key), role, origin.child(key))
-    blocks = list(parsed.blocks)
-    for index, call in enumerate(as_list(message.get("tool_calls"))):
-        content, place = openai.tool_call(as_dict(call), origin.child("tool_calls", index))
-        blocks.append(Block(content, role, place, opens_message=not blocks))
-    if blocks:
-        blocks[0].speaker = as_str(message.get("name"))
-    return Parsed(tuple(blocks), (*parsed.marks, *marks_on(message, origin, len(blocks))))
+    if role is Role.ASSISTANT:
+        parsed = _with_fields_beside_content(parsed, message, origin)
+    if not parsed.blocks and message.get("content") == []:  # providers refuse it, so it needs a place
+        parsed = parse_content("", role, origin.child("content"))
+    if parsed.blocks:
+        parsed.blocks[0].speaker = as_str(message.get("name"))
+    return Parsed(parsed.blocks, (*parsed.marks, *marks_on(message, origin, len(parsed.blocks))))
 
 
 def parse_content(content: Any, role: Role, origin: Origin) -> Parsed:
@@ -62,12 +76,64 @@ def parse_content(content: Any, role: Role, origin: Origin) -> Parsed:
     return Parsed(tuple(blocks), tuple(marks))
 
 
+def _role(message: dict[str, Any]) -> Role:
+    # Langfuse puts a tool's name where the role belongs.
+    is_result = "tool_call_id" in message or "additional_kwargs" in message
+    return ROLES.get(as_str(message.get("role")).lower(), Role.TOOL if is_result else Role.USER)
+
+
+def _is_keyed_part(part: Any) -> bool:
+    return not _PARTS_BY_KEY.keys().isdisjoint(as_dict(part))
+
+
+def _holds_results(content: Any) -> bool:
+    return any(as_dict(part).get("type") in _RESULT_PARTS for part in as_list(content))
+
+
+def _result(message: dict[str, Any], origin: Origin) -> Block:
+    result, place = openai.tool_result(message, origin)
+    if isinstance(result, ToolResult):
+        if ids := as_list(message.get("tool_call_ids")):
+            result = replace(result, call_id=as_str(ids[0]))
+        if message.get("status") == "error" or message.get("error") is True:
+            result = replace(result, is_error=True)
+    return Block(result, Role.TOOL, place)
+
+
+def _with_fields_beside_content(parsed: Parsed, message: dict[str, Any], origin: Origin) -> Parsed:
+    blocks = list(parsed.blocks)
+    # LangChain lists again the calls that Anthropic's content already holds.
+    known = {block.content.id for block in blocks if isinstance(block.content, ToolCall)}
+    for content, place in _tool_calls(message, origin):
+        if not (isinstance(content, ToolCall) and content.id in known):
+            blocks.append(Block(content, Role.ASSISTANT, place, opens_message=not blocks))
+    reasoning = as_str(message.get("reasoning_content"))
+    if not reasoning or any(isinstance(block.content, Thinking) for block in blocks):
+        return Parsed(tuple(blocks), parsed.marks)
+    if blocks:
+        blocks[0].opens_message = False
+    return Parsed((Block(Thinking(reasoning), Role.ASSISTANT, origin), *blocks), tuple(parsed.marks_after(1)))
+
+
+def _tool_calls(message: dict[str, Any], origin: Origin) -> Iterator[tuple[Content, Origin]]:
+    for index, call in enumerate(map(as_dict, as_list(message.get("tool_calls")))):
+        parse = openai.tool_call if "function" in call or "custom" in call else frameworks.tool_call
+        yield parse(call, origin.child("tool_calls", index))
+    if as_dict(message.get("function_call")) and not message.get("tool_calls"):
+        yield openai.tool_call(message["function_call"], origin.child("function_call"))
+
+
 def _part(part: Any, origin: Origin) -> tuple[Content, Origin]:
     if not isinstance(part, dict):
         return Text(as_text(part)), origin
     kind = as_str(part.get("type"))
-    keys = (key for key in part if key in _PARTS_BY_KEY and part[key] is not None)
-    if parser := _PARTS_BY_TYPE.get(kind) if kind else _PARTS_BY_KEY.get(next(keys, "")):
+    if not kind:
+        parser = _PARTS_BY_KEY.get(next((key for key in part if key in _PARTS_BY_KEY and part[key] is not None), ""))
+    elif kind in ("image", "file") and frameworks.is_attachment(part):
+        parser = frameworks.attachment
+    else:
+        parser = _PARTS_BY_TYPE.get(kind)
+    if parser:
         return parser(part, origin)
     unmarked = {key: value for key, value in part.items() if key != "cache_control"}
     return Opaque(kind or str(next(iter(part), "part")), to_json(unmarked)), origin
@@ -75,7 +141,8 @@ def _part(part: Any, origin: Origin) -> tuple[Content, Origin]:
 
 def _item(item: dict[str, Any], kind: str, origin: Origin) -> Parsed:
     if kind not in openai.ITEMS:
-        return Parsed((Block(Opaque(kind, to_json(item)), Role.ASSISTANT, origin),))
+        role = Role.TOOL if kind.endswith("_output") else Role.ASSISTANT
+        return Parsed((Block(Opaque(kind, to_json(item)), role, origin),))
     role, parser = openai.ITEMS[kind]
     content, place = parser(item, origin)
     return Parsed((Block(content, role, place),))

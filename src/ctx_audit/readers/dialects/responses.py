@@ -1,55 +1,57 @@
-"""Replies and billed usage, in any dialect."""
+"""Replies, in any dialect: a provider's response, a stream of one, or a framework's message."""
 
 from typing import Any
 
 from ctx_audit.model import Block, Call, Origin, Role, Usage
-from ctx_audit.readers.dialects.messages import parse_content, parse_message
-from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str, first_key
+from ctx_audit.readers.dialects.langchain import langchain_fields, langchain_role
+from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
+from ctx_audit.readers.dialects.streams import assembled
+from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.placed import Placed
+from ctx_audit.readers.shapes import as_dict
+
+_USAGE_KEYS = ("usage_metadata", "usage", "usageMetadata", "token_usage", "tokenUsage")
 
 
 def add_response(call: Call, response: Any, origin: Origin) -> None:
-    body = as_dict(response)
-    if isinstance(body.get("body"), dict):
-        body, origin = body["body"], origin.child("body")
-    call.usage = parse_usage(body.get(first_key(body, "usage", "usageMetadata", "usage_metadata")))
-    call.response_id = as_str(body.get("id") or body.get("responseId"))
-    call.model = call.model or as_str(body.get("model") or body.get("modelVersion")) or None
-    call.reply = _reply(body, origin)
+    body = Placed(response, origin).decoded()
+    body = body.get("body", "body_raw", "response").decoded() or body
+    if (whole := assembled(body.value)) is not None:
+        body = body.standing_for(whole)
+    call.reply = _reply(body)
+    add_billing(call, body)
 
 
-def parse_usage(value: Any) -> Usage | None:
-    """A provider's usage object. Anthropic and Bedrock leave cached tokens out of their input figure."""
-    usage = as_dict(value)
-
-    def count(*keys: str) -> int | None:
-        return as_count(usage.get(first_key(usage, *keys)))
-
-    output = count("output_tokens", "completion_tokens", "outputTokens", "candidatesTokenCount")
-    read = count("cache_read_input_tokens", "cacheReadInputTokens", "cachedContentTokenCount")
-    write = count("cache_creation_input_tokens", "cacheWriteInputTokens")
-    details = as_dict(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
-    whole = count("prompt_tokens", "promptTokenCount")
-    bare = count("input_tokens", "inputTokens")
-    if whole is None and details:
-        whole = bare
-    if whole is not None:
-        read = as_count(details.get("cached_tokens")) if read is None else read
-        write = as_count(details.get("cache_write_tokens")) if write is None else write
-        return Usage(whole, read, write, output)
-    if bare is None:
-        return None
-    long = as_count(as_dict(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
-    return Usage(bare + (read or 0) + (write or 0), read, write, output, long)
+def add_billing(call: Call, body: Placed) -> None:
+    """Take the usage, id and model that a response or a recorded message states."""
+    message = _first_generation(body).get("message") or body
+    if langchain_role(as_dict(message.value)):
+        message = Placed(*langchain_fields(message.value, message.origin))
+    metadata = message.get("response_metadata")
+    holders = (message, body, metadata, body.get("llm_output", "llmOutput"))
+    call.usage = next(filter(None, map(_usage_in, holders)), call.usage)
+    # A recorded message may have an id of its own, which is unique within its file at most.
+    if call.usage or not is_message(body.value):
+        call.response_id = (metadata.get("id") or message.get("id", "responseId")).text or call.response_id
+    model = body.get("model", "modelVersion") or metadata.get("model_name", "model")
+    call.model = call.model or model.text or None
 
 
-def _reply(body: dict[str, Any], origin: Origin) -> tuple[Block, ...]:
-    for key, inner in (("choices", "message"), ("candidates", "content")):
-        if as_list(body.get(key)):
-            return parse_message(as_dict(body[key][0]).get(inner), origin.child(key, 0, inner)).blocks
+def _usage_in(holder: Placed) -> Usage | None:
+    return parse_usage(holder.get(*_USAGE_KEYS).value or holder.value)
+
+
+def _first_generation(body: Placed) -> Placed:
+    return body.get("generations").first().first()
+
+
+def _reply(body: Placed) -> tuple[Block, ...]:
+    choice = body.get("choices", "candidates").first() or _first_generation(body)
     output = body.get("output")
-    if isinstance(output, dict):
-        return parse_message(output.get("message"), origin.child("output", "message")).blocks
-    if isinstance(output, list):
-        items = (parse_message(item, origin.child("output", index)) for index, item in enumerate(output))
-        return tuple(block for item in items for block in item.blocks)
-    return parse_content(body.get("content"), Role.ASSISTANT, origin.child("content")).blocks
+    reply = choice.get("message", "content", "text") or output.get("message") or output or body.get("message") or body
+    if is_message(reply.get("content").value):
+        reply = reply.get("content")
+    if is_message(reply.first().value) or (reply is output and isinstance(output.value, list)):
+        return tuple(block for item in reply.each() for block in parse_message(*item).blocks)
+    content = reply.get("content", "completion", "text") if isinstance(reply.value, dict) else reply
+    return parse_content(content.value or None, Role.ASSISTANT, content.origin).blocks

@@ -1,0 +1,127 @@
+"""Sessions of the Gemini CLI: one document, or a log of changes to one."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from ctx_audit.model import Api, Block, Context, History, Kind, Role, Text, ToolCall, ToolResult, Usage
+from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.containers.unknown_records import noting_unknown
+from ctx_audit.readers.dialects.frameworks import tool_call
+from ctx_audit.readers.dialects.messages import parse_content
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.placed import Placed
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_count, as_dict, as_time
+
+_FOR_DISPLAY = ("info", "error", "warning")
+
+
+@dataclass
+class _Stretch:
+    """The history from one rewrite to the next. A message that is written again keeps its place."""
+
+    messages: dict[str, Placed] = field(default_factory=dict)
+    inherited: int = 0  # how many of them the rewrite put there
+    compacted: bool = False
+
+
+def _stretches(file: InputFile, unknown: Counter[str]) -> list[_Stretch]:
+    stretches = [_Stretch()]
+    for record in file.rows():
+        messages = stretches[-1].messages
+        if rewritten := record.at("$set", "messages"):
+            kept = {_id(message): message for message in rewritten.elements()}
+            is_summary = bool(messages.keys() - kept.keys()) and bool(kept.keys() - messages.keys())
+            stretches.append(_Stretch(kept, len(kept), is_summary))
+        elif target := record.get("$rewindTo").text:
+            ids = list(messages)
+            kept = {id: messages[id] for id in ids[: ids.index(target) if target in messages else 0]}
+            stretches.append(_Stretch(kept, len(kept)))
+        elif record.get("sessionId", "$set"):
+            messages |= {_id(message): message for message in record.get("messages").elements()}
+        elif (kind := record.get("type").text) in ("user", "gemini"):
+            messages[_id(record)] = record
+        elif kind not in _FOR_DISPLAY:
+            unknown[kind] += 1
+    return stretches
+
+
+def _id(message: Placed) -> str:
+    return message.get("id").text or str(message.origin)
+
+
+def _content(content: Placed, role: Role) -> list[Block]:
+    return list(parse_content(content.value, role, content.origin).blocks)
+
+
+def _reply(message: Placed) -> list[Block]:
+    blocks = _content(message.get("content"), Role.ASSISTANT)
+    if not any(isinstance(block.content, ToolCall) for block in blocks):
+        for call in message.get("toolCalls").elements():
+            content, origin = tool_call(as_dict(call.value), call.origin)
+            blocks.append(Block(content, Role.ASSISTANT, origin, opens_message=not blocks))
+    return blocks
+
+
+def _results(message: Placed) -> list[Block]:
+    blocks: list[Block] = []
+    for call in message.get("toolCalls").elements():
+        for block in _content(call.get("result"), Role.USER):
+            if isinstance(block.content, Text):
+                block.content = ToolResult((block.content,), call.get("id").text, call.get("name").text)
+            if isinstance(block.content, ToolResult) and call.get("status").text == "error":
+                block.content = replace(block.content, is_error=True)
+            block.opens_message = not blocks
+            blocks.append(block)
+    return blocks
+
+
+def _usage(message: Placed) -> Usage | None:
+    tokens = {key: as_count(count) for key, count in as_dict(message.get("tokens").value).items()}
+    if (input := tokens.get("input")) is None:
+        return None
+    return Usage(input, tokens.get("cached"), None, (tokens.get("output") or 0) + (tokens.get("thoughts") or 0))
+
+
+def _tell(transcript: Transcript, stretch: _Stretch, answered: set[str]) -> None:
+    has_results = False
+    for index, (id, message) in enumerate(stretch.messages.items()):
+        kind = message.get("type").text
+        if kind == "user":
+            blocks = _content(message.get("content"), Role.USER)
+            if not (has_results and any(isinstance(block.content, ToolResult) for block in blocks)):
+                transcript.add(blocks)
+        elif kind == "gemini":
+            usage = _usage(message)
+            if id in answered or (index < stretch.inherited and not usage):
+                transcript.add(_reply(message))
+            else:
+                answered.add(id)
+                transcript.model = message.get("model").text or transcript.model
+                time = as_time(message.get("timestamp").value)
+                transcript.reply(_reply(message), message.origin, usage, time, message.get("id").text).api = Api.GEMINI
+            results = _results(message)
+            transcript.add(results)
+            has_results = bool(results)
+
+
+def _read(file: InputFile) -> list[Context]:
+    start = History()
+    transcript = Transcript(start, file.root.get("sessionId").text)
+    unknown: Counter[str] = Counter()
+    answered: set[str] = set()
+    for stretch in _stretches(file, unknown):
+        transcript.rewind(start)
+        if stretch.compacted:
+            transcript.compact()
+        _tell(transcript, stretch, answered)
+    return noting_unknown(contexts_of({"": [transcript]}, file, READER.name), unknown)
+
+
+def _is_record(row: Placed) -> bool:
+    if row.get("sessionId") and row.get("projectHash"):
+        return True
+    return any(message.get("type").text == "gemini" for message in (row.get("messages") or row).each())
+
+
+READER = Reader("gemini-cli", Kind.LOG, lambda file: file.has_row(_is_record), _read)

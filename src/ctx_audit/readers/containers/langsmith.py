@@ -1,0 +1,56 @@
+"""LangSmith runs: as sent for ingestion, in two halves, or as exported."""
+
+from collections.abc import Iterator
+
+from ctx_audit.model import Call, Context, Kind
+from ctx_audit.readers.containers.rebuilding import Rebuilder, prompt_in
+from ctx_audit.readers.containers.steps import Step, calls_in
+from ctx_audit.readers.dialects.responses import add_response
+from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.grouping import group_calls
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.placed import Placed
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_time
+
+
+def _runs(holder: Placed) -> Iterator[Placed]:
+    if holder.get("run_type", "dotted_order") or holder.get("operation").text == "patch":
+        yield holder
+    for key in ("post", "patch", "runs", "child_runs"):
+        for run in holder.get(key).elements():
+            yield from [run] if key == "patch" else _runs(run)
+
+
+def _step(halves: list[Placed], rebuilder: Rebuilder) -> Step:
+    def field(*path: str) -> Placed:
+        return next(filter(None, (half.at(*path) for half in reversed(halves))), halves[0].get())
+
+    parent, kind = field("parent_run_id").text, field("run_type").text
+    if kind != "llm":
+        return Step(parent, runs_code=kind == "tool")
+    parameters = field("extra", "invocation_params")
+    prompt = prompt_in(field("inputs")).filled_from(prompt_in(parameters))
+    model = (
+        field("extra", "metadata", "ls_model_name") or parameters.get("model", "model_name") or field("inputs", "model")
+    )
+    call: Call = rebuilder.call(prompt, halves[0].origin, model.text)
+    add_response(call, *field("outputs"))
+    totals = (field("extra", "metadata", "usage_metadata"), *reversed(halves))
+    call.usage = call.usage or next((usage for total in totals if (usage := parse_usage(total.value))), None)
+    call.time = as_time(field("start_time").value)
+    return Step(parent, call)
+
+
+def _read(file: InputFile) -> list[Context]:
+    runs: dict[str, list[Placed]] = {}
+    for run in (run for row in file.rows() for run in _runs(row)):
+        runs.setdefault(run.get("id", "run_id").text or str(run.origin), []).append(run)
+    rebuilder = Rebuilder()
+    calls = calls_in({id: _step(halves, rebuilder) for id, halves in runs.items()})
+    return group_calls(calls, file, READER.name) if calls else []
+
+
+READER = Reader(
+    "langsmith", Kind.LOG, lambda file: file.has_row(lambda row: any(run.get("run_type") for run in _runs(row))), _read
+)

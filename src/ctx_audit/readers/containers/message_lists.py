@@ -1,0 +1,44 @@
+"""Messages without the rest of their request: a list, or a log with one on each line."""
+
+from ctx_audit.model import AuditError, Context, History, Kind
+from ctx_audit.readers.containers.chats import is_chat, tell
+from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.dialects.calls import CallParser
+from ctx_audit.readers.dialects.messages import is_message
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.lone_call import lone_call
+from ctx_audit.readers.placed import Placed
+from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.shapes import as_list
+
+
+def _is_list(file: InputFile) -> bool:
+    first = as_list((file.root.get("data") or file.root).value)[:5]
+    return file.syntax != "jsonl" and bool(first) and all(map(is_message, first))
+
+
+def _read_list(file: InputFile) -> list[Context]:
+    if not _is_list(file):
+        raise AuditError("holds no list of messages", file.path)
+    return [lone_call(CallParser().messages(*(file.root.get("data") or file.root)), file, LIST.name, Kind.REQUEST)]
+
+
+def _is_log(file: InputFile) -> bool:
+    return file.syntax == "jsonl" and 2 * sum(is_message(row.value) for row in file.first_rows) > len(file.first_rows)
+
+
+def _read_log(file: InputFile) -> list[Context]:
+    start = History()
+    if is_chat(file.document):  # a conversation on each line
+        transcripts = []
+        for origin, messages in file.records():
+            transcripts.append(Transcript(start, str(origin.line)))
+            tell(transcripts[-1], Placed(messages, origin).elements())
+    else:
+        transcripts = [Transcript(start, file.stem)]
+        tell(transcripts[0], (row for row in file.rows() if is_message(row.value)))
+    return contexts_of({"": transcripts}, file, LOG.name)
+
+
+LIST = Reader("messages", Kind.REQUEST, _is_list, _read_list)
+LOG = Reader("message-log", Kind.LOG, _is_log, _read_log)
