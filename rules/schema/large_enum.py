@@ -1,0 +1,48 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
+
+from ctx_audit.lint.schema.definitions import Saving, with_savings
+from ctx_audit.lint.schema.slimming import ENUM_VALUES, slimmed_definitions
+from ctx_audit.measure.budget import apportion
+from ctx_audit.plugin import Context, Facts, Finding, Location, rule, to_json
+from ctx_audit.wording import listed
+
+_KEYWORDS = {"enum", "items", "anyOf", "oneOf", "allOf"}
+
+
+@rule("schema/large-enum")
+def large_enum(context: Context, facts: Facts, *, most_values: int = ENUM_VALUES) -> Iterator[Finding]:
+    """An enum spells out a long list of values.
+
+    Every value is paid for on every call, and the model needs one. It already knows the time zones, currencies and
+    countries; for your own ids, a look-up tool or an error that names the near matches costs far less.
+
+    The same list in several places is one finding. The saving is that of removing the enum.
+
+    Bad: {"zone": {"type": "string", "enum": ["Africa/Abidjan", ... 552 more]}}
+
+    Good: {"zone": {"type": "string", "description": "IANA time zone, such as Europe/Oslo."}}
+
+    most_values: the longest enum that passes.
+    """
+    uses: defaultdict[tuple[str, int], list[tuple[Saving, Location, str]]] = defaultdict(list)
+    for slimmed in facts.shared(slimmed_definitions):
+        step, definition = slimmed.enums, slimmed.definition
+        enums = [reduce(getitem, path, step.before.schema) for path in step.paths]
+        shares = apportion(step.saved(facts), [len(to_json(values)) for values in enums]) if enums else []
+        for path, values, tokens in zip(step.paths, enums, shares, strict=True):
+            name = next((key for key in reversed(path) if isinstance(key, str) and key not in _KEYWORDS), "the value")
+            use = (Saving(definition, tokens), Location(definition.place(path)), name)
+            uses[to_json(values), len(values)].append(use)
+    for (_, count), places in uses.items():
+        savings, locations, names = zip(*places, strict=True)
+        owners = listed(dict.fromkeys(saving.definition.name for saving in savings), most=2)
+        finding = Finding(
+            message=f"`{names[0]}` lists {count:,} values in {owners}; the limit is {most_values:,}",
+            help="describe the format with an example and check the value in code, or offer a look-up tool",
+            locations=locations,
+            key=f"{savings[0].definition.name} {names[0]}",
+        )
+        yield with_savings(finding, savings, facts)

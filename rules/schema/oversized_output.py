@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.schema.definitions import Saving, with_savings
+from ctx_audit.lint.schema.slimming import OUTPUT_CHARACTERS, largest_part, schema_excess, slimmed_definitions
+from ctx_audit.plugin import Context, Facts, Finding, Location, OutputSchema, rule
+from ctx_audit.wording import percent
+
+
+@rule("schema/oversized-output")
+def oversized_output(context: Context, facts: Facts, *, characters: int = OUTPUT_CHARACTERS) -> Iterator[Finding]:
+    """The output schema is large.
+
+    A response format looks free because it is not in the prompt, but the provider writes it into every call. It
+    grows unseen when it is generated from a data model: each docstring, nested type and unused field comes along.
+
+    The default limit is about 300 tokens. The saving is that of cutting the schema down to it. Dead weight and large
+    enums have rules of their own and are not counted again.
+
+    Bad: the whole `Order` model, with its addresses and payment records, when the code reads two fields.
+
+    Good: {"properties": {"order_id": {"type": "string"}, "refund": {"type": "boolean"}}}
+
+    characters: the longest schema that passes, as compact JSON.
+    """
+    for slimmed in facts.shared(slimmed_definitions):
+        definition, lean = slimmed.definition, slimmed.lean
+        if isinstance(lean, OutputSchema) and (excess := schema_excess(lean, characters, facts)).over:
+            path, share = largest_part(lean)
+            finding = Finding(
+                message=f"the output schema takes {facts.tokens(definition.content):,} tokens",
+                help=f"cut {percent(excess.over, excess.whole)}: ask only for the fields that the code reads, and "
+                "shorten their descriptions",
+                locations=[
+                    Location(definition.place(path), f"the largest part, {percent(share)} of it" if path else "")
+                ],
+                key=f"{context.name} {lean.name}",
+            )
+            yield with_savings(finding, [Saving(definition, excess.over)], facts)

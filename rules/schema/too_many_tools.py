@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ctx_audit.lint.schema.definitions import Saving, with_savings
+from ctx_audit.lint.schema.slimming import slimmed_definitions, unclaimed_tokens
+from ctx_audit.plugin import Context, Facts, Finding, Location, Tool, rule
+from ctx_audit.wording import plural
+
+
+@rule("schema/too-many-tools")
+def too_many_tools(context: Context, facts: Facts, *, most_tools: int = 40) -> Iterator[Finding]:
+    """More tools are loaded than a model chooses well among.
+
+    Every definition is paid for on every call, and the choice of tool gets worse somewhere between 30 and 50. With
+    deferred loading the model searches for a tool and only then sees its definition, which leaves the cache intact.
+
+    Deferred tools and the provider's own are not counted. The saving is that of the tools past the limit. With
+    transcripts, `schema/unused-tool` names the ones to take out, and replaces this finding.
+
+    Bad: the 117 tools of one MCP server in every request.
+
+    Good: the six that most tasks need, and the rest marked `"defer_loading": true` beside a tool search.
+
+    most_tools: how many may be loaded at once.
+    """
+    loaded = {one.lean.name: one for one in facts.shared(slimmed_definitions) if isinstance(one.lean, Tool)}
+    if len(loaded) <= most_tools:
+        return
+    longest = max((call.tools for call in context.calls), key=len)
+    names = dict.fromkeys(block.content.name for block in longest if isinstance(block.content, Tool))
+    tools = [loaded[name] for name in names if name in loaded]
+    if not (excess := tools[most_tools:]):
+        return
+    total = sum(facts.tokens(tool.definition.content) for tool in tools)
+    finding = Finding(
+        message=f"{context.name} loads {len(tools):,} tools ({total:,} tokens); the limit is {most_tools:,}",
+        help="keep the tools that most tasks need; defer the rest behind a tool search, or give them to a sub-agent",
+        locations=[Location(excess[0].definition.origin, f"the first of {plural(len(excess), 'tool')} past the limit")],
+        key=context.name,
+        cause="tool-count",
+    )
+    finding = with_savings(finding, (Saving(tool.definition, unclaimed_tokens(tool, facts)) for tool in excess), facts)
+    yield replace(finding, stake=f"going down to {most_tools:,} {finding.stake}")

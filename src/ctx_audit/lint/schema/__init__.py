@@ -1,0 +1,1 @@
+"""What the schema rules share."""

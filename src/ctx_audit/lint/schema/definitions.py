@@ -1,0 +1,87 @@
+"""A context's tools and output schemas, and what it costs to keep sending them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.rule import severity_by_stake
+from ctx_audit.model import Block, Call, Context, Finding, Origin, OutputSchema, Tool, to_json
+from ctx_audit.providers.schemas import Path
+from ctx_audit.wording import plural
+
+
+@dataclass(eq=False)
+class Definition:
+    """A tool or an output schema, as first seen."""
+
+    content: Tool | OutputSchema
+    origin: Origin
+    calls: int = 0  # that send it
+    paid_calls: float = 0  # the same, with a call that reads it from cache counted at the cache's rate
+
+    @property
+    def name(self) -> str:
+        return self.content.name if isinstance(self.content, Tool) else "the output schema"
+
+    @property
+    def is_loaded(self) -> bool:
+        """Whether it is in every call's prefix, with a size that its author decides."""
+        return not (isinstance(self.content, Tool) and (self.content.deferred or self.content.builtin))
+
+    def place(self, path: Path = ()) -> Origin:
+        """Where a part of its schema is written."""
+        pointer = self.content.schema_pointer if isinstance(self.content, Tool) else ""
+        return self.origin.below(pointer).child(*path)
+
+    def with_schema(self, schema: Any) -> Tool | OutputSchema:
+        return replace(self.content, schema_json=to_json(schema))
+
+
+class Saving(NamedTuple):
+    definition: Definition
+    tokens: int  # on each call
+
+
+def definitions_in(context: Context, facts: Facts) -> list[Definition]:
+    lists: dict[tuple[int, int], tuple[Block, ...]] = {}
+    calls: Counter[tuple[int, int]] = Counter()
+    paid: dict[tuple[int, int], float] = {}
+    for call in context.calls:
+        key = (id(call.tools), id(call.output_schema and call.output_schema.content))
+        if key not in lists:
+            lists[key] = (*call.tools, call.output_schema) if call.output_schema else call.tools
+        calls[key] += 1
+        paid[key] = paid.get(key, 0) + prefix_rate(call, facts)
+    found: dict[object, Definition] = {}
+    for key, blocks in lists.items():
+        named = {_identity(block): block for block in reversed(blocks)}
+        for identity in dict.fromkeys(map(_identity, blocks)):
+            block = named[identity]
+            if isinstance(block.content, Tool | OutputSchema):
+                definition = found.setdefault(identity, Definition(block.content, block.origin))
+                definition.calls += calls[key]
+                definition.paid_calls += paid[key]
+    return list(found.values())
+
+
+def prefix_rate(call: Call, facts: Facts) -> float:
+    """The share of the input price that a call pays for its tools, which come first in what is cached."""
+    return facts.model.cache_read if call.usage and call.usage.cache_read else 1.0
+
+
+def with_savings(finding: Finding, savings: Iterable[Saving], facts: Facts) -> Finding:
+    """Fills in the stake, its cost and the severity that it earns."""
+    parts = list(savings)
+    calls = max(part.definition.calls for part in parts)
+    tokens = sum(part.tokens * part.definition.calls for part in parts)
+    cost = facts.model.input_cost(round(sum(part.tokens * part.definition.paid_calls for part in parts)))
+    each = tokens // calls
+    in_all = f" ({tokens:,} over {calls:,} calls)" if calls > 1 else ""
+    stake = f"saves {plural(each, 'token')} a call{in_all}{facts.priced(cost and cost / calls)}"
+    return replace(finding, stake=stake, tokens=tokens, cost=cost, severity=severity_by_stake(each))
+
+
+def _identity(block: Block) -> object:
+    return (block.content.namespace, block.content.name) if isinstance(block.content, Tool) else block.content

@@ -1,0 +1,164 @@
+"""How often tools and their parameters are really used, over all the files of a run."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.schema.definitions import prefix_rate
+from ctx_audit.lint.schema.slimming import Slimmed, slimmed_definitions, unclaimed_tokens
+from ctx_audit.lint.text.toolset import unprefixed
+from ctx_audit.model import Context, Conversation, History, Kind, Origin, Role, Tool, ToolCall, to_json
+from ctx_audit.providers.models import ModelFacts
+from ctx_audit.providers.schemas import types_of
+from ctx_audit.providers.settings import elements, members
+
+RARE_SHARE = 0.1
+FEWEST_CONVERSATIONS = 20
+
+
+class Part(NamedTuple):
+    origin: Origin
+    tokens: int  # that no finding about its size claims already
+
+
+class Offer(NamedTuple):
+    whole: Part
+    optional: dict[str, Part]
+
+
+@dataclass
+class Tally:
+    """Conversations in which the model answered, and what it called in them."""
+
+    conversations: int = 0
+    calls: int = 0
+    paid_calls: float = 0  # with a call that reads the cache counted at the cache's rate
+    paid_tokens: float = 0  # the input of the last call of each conversation, weighted likewise
+    users: Counter[str] = field(default_factory=Counter)  # conversations, by tool
+    uses: Counter[str] = field(default_factory=Counter)
+    arguments: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        self.conversations += other.conversations
+        self.calls += other.calls
+        self.paid_calls += other.paid_calls
+        self.paid_tokens += other.paid_tokens
+        self.users.update(other.users)
+        self.uses.update(other.uses)
+        self.arguments.update(other.arguments)
+
+
+@dataclass
+class Usage:
+    name: str
+    producer: tuple[str, str]  # its format and folder
+    model: ModelFacts
+    offers: dict[str, Offer]
+    tally: Tally
+    through_mcp: frozenset[str] = frozenset()  # tools that were called behind a server's prefix
+
+
+def summarise(context: Context, facts: Facts) -> Usage | None:
+    return facts.shared(_usage)
+
+
+def pooled(summaries: Sequence[Usage]) -> Iterator[Usage]:
+    """One for each set of tools, with every conversation that had it. Transcripts without definitions join in."""
+    pools: dict[frozenset[str], Usage] = {}
+    # A tool list comes first, as the place to change.
+    for usage in sorted((usage for usage in summaries if usage.offers), key=lambda usage: usage.tally.calls > 0):
+        empty = Usage(usage.name, usage.producer, usage.model, usage.offers, Tally())
+        _join(pools.setdefault(frozenset(usage.offers), empty), usage)
+    bare = [usage for usage in summaries if not usage.offers]
+    for names, pool in pools.items():
+        served = {usage.producer for usage in bare if usage.through_mcp & names}
+        matching = {id(usage): usage.producer for usage in bare if _mostly_shared(set(usage.tally.users), names)}
+        producers = set(matching.values())
+        for usage in bare:
+            is_quiet_sibling = not usage.tally.users and usage.producer in producers
+            if id(usage) in matching or is_quiet_sibling or usage.producer in served:
+                _join(pool, usage)
+        yield pool
+
+
+def _join(pool: Usage, usage: Usage) -> None:
+    if not pool.tally.calls and usage.tally.calls:
+        pool.model = usage.model
+    pool.tally.add(usage.tally)
+
+
+def _mostly_shared(called: set[str], offered: frozenset[str]) -> bool:
+    return 2 * len(called & offered) > min(len(called), len(offered))
+
+
+def _usage(context: Context, facts: Facts) -> Usage | None:
+    tally, through_mcp = Tally(), set[str]()
+    for conversation in context.conversations if context.kind in (Kind.LOG, Kind.REQUEST) else ():
+        called, last = _tool_calls(conversation), conversation.calls[-1]
+        # A request that still waits for its reply is a glimpse of a conversation, and others may show the same one.
+        is_answered = last.reply or (last.history.block and last.history.block.role is Role.ASSISTANT)
+        if called is None or (context.kind is Kind.REQUEST and not is_answered):
+            continue
+        tally.conversations += 1
+        tally.calls += len(conversation.calls)
+        tally.paid_calls += sum(prefix_rate(call, facts) for call in conversation.calls)
+        tally.paid_tokens += facts.size(last) * prefix_rate(last, facts)
+        names = [call.name if call.name in context.tools else unprefixed(call.name) for call in called]
+        through_mcp.update(unprefixed(call.name) for call in called if call.name.startswith("mcp__"))
+        tally.users.update(set(names))
+        tally.uses.update(names)
+        tally.arguments.update((name, key) for name, call in zip(names, called, strict=True) for key in _given(call))
+    # Where the list changes from call to call, a tool's silence says nothing about calls that lacked it.
+    steady = [one for one in facts.shared(slimmed_definitions) if 2 * one.definition.calls > len(context.calls)]
+    offers = {one.lean.name: _offer(one, facts) for one in steady if isinstance(one.lean, Tool)}
+    if not offers and not tally.conversations:
+        return None
+    producer = (context.format, os.path.dirname(context.paths[0]))
+    return Usage(context.name, producer, facts.model, offers, tally, frozenset(through_mcp))
+
+
+def _tool_calls(conversation: Conversation) -> list[ToolCall] | None:
+    """Each once, though later calls repeat it. None if the model's side of the conversation is not recorded."""
+    seen: set[History] = set()
+    blocks = [block for call in conversation.calls for block in call.reply]
+    for call in conversation.calls:
+        link = call.history
+        while link.block and link.parent is not None and link not in seen:
+            seen.add(link)
+            blocks.append(link.block)
+            link = link.parent
+    calls = {
+        (block.content.name, block.content.id or block.content.arguments): block.content
+        for block in blocks
+        if isinstance(block.content, ToolCall)
+    }
+    return list(calls.values()) if calls or any(block.role is Role.ASSISTANT for block in blocks) else None
+
+
+def _given(call: ToolCall) -> list[str]:
+    try:
+        return [key for key, value in members(json.loads(call.arguments)).items() if value is not None]
+    except (ValueError, RecursionError):
+        return []
+
+
+def _offer(slimmed: Slimmed, facts: Facts) -> Offer:
+    lean, tokens = slimmed.lean, unclaimed_tokens(slimmed, facts)
+    schema, characters = members(lean.schema), len(lean.name + lean.description + lean.schema_json)
+    required = {str(name) for name in elements(schema.get("required"))}
+    optional = {
+        name: Part(slimmed.definition.place(("properties", name)), tokens * len(name + to_json(part)) // characters)
+        for name, part in members(schema.get("properties")).items()
+        if name not in required or _is_nullable(part)
+    }
+    return Offer(Part(slimmed.definition.origin, tokens), optional)
+
+
+def _is_nullable(part: Any) -> bool:
+    """Strict schemas require every parameter, and make the optional ones nullable."""
+    choices = [part, *elements(members(part).get("anyOf"))]
+    return any("null" in types_of(members(choice)) for choice in choices)

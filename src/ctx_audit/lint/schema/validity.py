@@ -1,0 +1,157 @@
+"""What is wrong with a JSON Schema."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ctx_audit.model import to_json
+from ctx_audit.providers.schemas import Path, children, reference_keys, subschemas
+from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.wording import clipped, suggestion
+
+_TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
+_FOREIGN_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "dict": "object"}
+_FOREIGN_TYPES |= {"list": "array", "double": "number", "text": "string", "none": "null"}
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_BRANCHES = {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"}
+_OTHER_PROPERTIES = _BRANCHES | {"$ref", "patternProperties"}
+
+
+class Fault(NamedTuple):
+    path: Path
+    message: str
+    remedy: str
+
+
+def _is_schema(value: Any) -> bool:
+    return isinstance(value, dict | bool)
+
+
+def _are_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
+
+
+def _is_type(value: Any) -> bool:
+    return value in _TYPES or (_are_names(value) and bool(value) and all(name in _TYPES for name in value))
+
+
+# Values that drafts 7 to 2020-12 all accept. jsonschema takes long to load, so it is asked only about the rest.
+_PLAINLY_VALID: dict[str, Callable[[Any], bool]] = {
+    key: check
+    for keys, check in (
+        ("title description format pattern $ref $schema $comment", lambda value: isinstance(value, str)),
+        ("default const nullable example propertyOrdering discriminator", lambda _: True),
+        ("enum examples", lambda value: isinstance(value, list)),
+        ("uniqueItems deprecated readOnly writeOnly", lambda value: isinstance(value, bool)),
+        ("minimum maximum exclusiveMinimum exclusiveMaximum", lambda value: type(value) in (int, float)),
+        (" ".join(_COUNTS), lambda value: type(value) is int and value >= 0),
+        ("items additionalProperties propertyNames not if then else", _is_schema),
+        (
+            "properties $defs definitions",
+            lambda value: isinstance(value, dict) and all(map(_is_schema, value.values())),
+        ),
+        ("anyOf oneOf allOf prefixItems", lambda value: bool(elements(value)) and all(map(_is_schema, value))),
+        ("required", _are_names),
+        ("type", _is_type),
+    )
+    for key in keys.split()
+}
+
+
+def faults_in(root: Any, protobuf: bool = False) -> Iterator[Fault]:
+    """`protobuf` allows for Gemini's form: types in capitals, counts as strings, and null for what is not set."""
+    if not isinstance(root, dict):
+        yield Fault((), f"the schema is {clipped(to_json(root), 30)}, not an object", "write it as a JSON object")
+        return
+    nodes = list(subschemas(root))
+    dialect = string(root.get("$schema"))
+    is_old = any(f"draft-0{number}" in dialect for number in "346")
+    has_bases = any("$id" in node for path, node in nodes if path)
+    for path, written in nodes:
+        node = _from_protobuf(written) if protobuf else written
+        if is_old or not is_plainly_valid(node):
+            yield from _meta_schema_faults(node, path, dialect)
+        if not has_bases and (reference := string(node.get("$ref"))):
+            yield from _reference_faults(reference, root, path)
+        yield from _required_faults(node, path)
+
+
+def is_plainly_valid(node: dict[str, Any]) -> bool:
+    """About the node itself, not the schemas inside it."""
+    return all(_PLAINLY_VALID[key](value) if key in _PLAINLY_VALID else key[:2] == "x-" for key, value in node.items())
+
+
+def _from_protobuf(node: dict[str, Any]) -> dict[str, Any]:
+    plain = {key: value for key, value in node.items() if value is not None}
+    plain |= {key: int(plain[key][:18]) for key in _COUNTS if string(plain.get(key)).isdecimal()}
+    kind = string(plain.get("type")).lower()
+    return plain | ({"type": "object" if kind == "type_unspecified" else kind} if kind else {})
+
+
+def _meta_schema_faults(node: dict[str, Any], path: Path, dialect: str) -> Iterator[Fault]:
+    """A schema that names no draft need only be valid in one of the two that are in use."""
+    from jsonschema import Draft7Validator, Draft202012Validator
+    from jsonschema.validators import validator_for
+
+    shallow = {key: value.copy() if isinstance(value, dict | list) else value for key, value in node.items()}
+    for (key, *inner), _ in children(node):
+        holder: Any = shallow[str(key)] if inner else shallow
+        holder[inner[0] if inner else key] = {}
+    drafts = {validator_for({"$schema": dialect}, default=draft) for draft in (Draft7Validator, Draft202012Validator)}
+    refused = [
+        {tuple(error.absolute_path)[:2]: error.message for error in draft(draft.META_SCHEMA).iter_errors(shallow)}
+        for draft in sorted(drafts, key=lambda draft: draft.__name__)
+    ]
+    for keys, reason in refused[0].items():
+        if keys[:1] in {other[:1] for other in refused[-1]}:
+            yield _worded(node, path, keys, reason)
+
+
+def _worded(node: dict[str, Any], path: Path, keys: Path, reason: str) -> Fault:
+    key = keys[0] if keys else ""
+    value = node.get(str(key))
+    shown = clipped(to_json(value), 40)
+    if key == "type":
+        name = string(value).lower()
+        near = _FOREIGN_TYPES.get(name) or (name if name in _TYPES else "")
+        remedy = f'write "{near}"' if near else f"use {', '.join(_TYPES[:-1])} or null; with no `type`, any value fits"
+        return Fault((*path, key), f"{shown} is not a JSON Schema type", remedy)
+    if key == "required" and isinstance(value, bool):
+        remedy = "list the name under `required` in the object that holds the property"
+        return Fault((*path, key), f"`required` is {shown}, not a list of names", remedy)
+    if key == "properties" and len(keys) > 1:
+        shown = clipped(to_json(members(value).get(str(keys[1]))), 40)
+        remedy = "give it a schema or, if it is a keyword, move it out of `properties`"
+        return Fault((*path, *keys), f"the property `{keys[1]}` is {shown}, not a schema", remedy)
+    return Fault(
+        (*path, *keys), f"`{key or 'the schema'}` is not valid: {clipped(reason, 80)}", "correct it or remove it"
+    )
+
+
+def _reference_faults(reference: str, root: dict[str, Any], path: Path) -> Iterator[Fault]:
+    base, _, fragment = reference.partition("#")
+    if base and base != root.get("$id"):
+        message = f"`$ref` names {clipped(reference)}, which the model is not sent"
+        yield Fault((*path, "$ref"), message, "inline it, or copy it into `$defs`")
+    elif fragment.startswith("/"):
+        target: Any = root
+        for key in reference_keys(f"#{fragment}"):
+            inside = members(target) or {str(index): item for index, item in enumerate(elements(target))}
+            if key not in inside:
+                remedy = f"add the definition, or inline it{suggestion(key, inside)}"
+                yield Fault((*path, "$ref"), f"`$ref` points to {clipped(reference)}, which does not exist", remedy)
+                return
+            target = inside[key]
+
+
+def _required_faults(node: dict[str, Any], path: Path) -> Iterator[Fault]:
+    """In or beside a branch, `required` may speak of properties that are declared elsewhere."""
+    is_closed = "properties" in node or not path or node.get("additionalProperties") is False
+    if not is_closed or node.get("additionalProperties") or _OTHER_PROPERTIES & node.keys():
+        return
+    if _BRANCHES.intersection(map(str, path[-2:])) and node.get("additionalProperties") is not False:
+        return
+    properties = members(node.get("properties"))
+    for index, name in enumerate(elements(node.get("required"))):
+        if isinstance(name, str) and name not in properties:
+            remedy = f"declare it under `properties`, or take it out of `required`{suggestion(name, properties)}"
+            yield Fault((*path, "required", index), f"`{clipped(name)}` is required but is not a property", remedy)
