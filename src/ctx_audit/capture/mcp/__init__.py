@@ -1,0 +1,1 @@
+"""Asks MCP servers for their tools."""

@@ -1,0 +1,76 @@
+"""What servers said, as a file to commit. It holds nothing of how they were reached."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from ctx_audit.capture.mcp.servers import Server
+from ctx_audit.engine.secrets import masked
+from ctx_audit.model import AuditError, Problem
+from ctx_audit.readers import mcp_snapshots
+from ctx_audit.readers.input_file import InputFile
+
+_SEEN_BY_THE_MODEL = ("name", "description", "inputSchema")
+_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+
+
+def take_snapshot(servers: Sequence[Server], timeout: float, problems: list[Problem]) -> dict[str, Any]:
+    try:
+        from ctx_audit.capture.mcp.asking import ask
+    except ImportError:
+        raise AuditError("this command needs the MCP SDK: pip install 'ctx-audit[mcp]'") from None
+    answers = ask(servers, timeout)
+    said: dict[str, Any] = {}
+    for server in servers:
+        answer, secrets = answers[server.name], _secrets_of(server)
+        if isinstance(answer, str):
+            problems.append(Problem("", masked(f"{server.name}: {_scrubbed(answer, secrets)}")))
+            continue
+        tools = [
+            {key: tool[key] for key in _SEEN_BY_THE_MODEL if tool.get(key) is not None}
+            for tool in answer.tools
+            if tool["name"] not in server.excluded and (not server.included or tool["name"] in server.included)
+        ]
+        instructions = {"instructions": answer.instructions} if answer.instructions else {}
+        said[server.name] = _scrubbed({"protocol": answer.protocol, **instructions, "tools": tools}, secrets)
+    return {"format": mcp_snapshots.FORMAT, "version": mcp_snapshots.VERSION, "servers": said}
+
+
+def as_bytes(snapshot: dict[str, Any]) -> bytes:
+    return (json.dumps(snapshot, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
+
+
+def check_destination(path: Path) -> None:
+    """A slip of the hand must not replace the client's config."""
+    if path.is_file() and path.stat().st_size and not mcp_snapshots.READER.recognises(InputFile(str(path))):
+        raise AuditError("exists and is not a snapshot, so it is left as it is", str(path))
+
+
+def _secrets_of(server: Server) -> dict[str, str]:
+    """A server may quote its settings. Each value that would give one away, with what stands in for it."""
+    url = urlsplit(server.url)
+    inherited = {name: value for name, value in os.environ.items() if server.command and _SECRET_NAME.search(name)}
+    tokens = {name: value.rpartition(" ")[2] for name, value in server.headers.items()}
+    given = [*inherited.items(), *server.env.items(), *tokens.items(), *parse_qsl(url.query)]
+    given += [("password", url.password or ""), ("url", server.url)]
+    return {
+        value: f"${{{name}}}"
+        for name, value in sorted(given, key=lambda pair: -len(pair[1]))
+        # A plain word, such as "production", is more likely the tool's own.
+        if len(value) >= _SHORTEST_SECRET and (not value.isalpha() or _SECRET_NAME.search(name))
+    }
+
+
+def _scrubbed(value: Any, secrets: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {_scrubbed(key, secrets): _scrubbed(item, secrets) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, secrets) for item in value]
+    for secret, stand_in in secrets.items() if isinstance(value, str) else ():
+        value = value.replace(secret, stand_in)
+    return value
