@@ -26,6 +26,10 @@ def tell(transcript: Transcript, messages: Iterable[Placed], results_as_user: bo
         # The Responses API spreads one reply over several items.
         is_item = "role" not in fields and as_str(fields.get("type")).endswith(("_call", "reasoning"))
         if not (blocks[0].role is Role.ASSISTANT if blocks else fields.get("role") == "assistant" or is_response):
+            if refused := as_dict(message.at("extra", "response").value):
+                # mini-swe-agent drops a reply that it cannot parse, and keeps the bill with its complaint.
+                add_billing(transcript.reply((), message.origin), message.standing_for(refused))
+                open_call = None
             is_result = results_as_user and open_call and not _calls_tools(open_call)
             transcript.add(_as_result(blocks) if is_result else blocks)
             open_call = None

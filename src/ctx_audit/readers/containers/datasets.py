@@ -12,7 +12,7 @@ from ctx_audit.readers.reader import Reader
 _SHAREGPT_KEYS = ("conversations", "conversation", "items")
 _SETTINGS = {
     *("max_tokens", "max_completion_tokens", "temperature", "stream", "anthropic_version"),
-    *("inferenceConfig", "generationConfig", "modelId"),
+    *("inferenceConfig", "generationConfig", "modelId", "usage", "response"),
 }
 _REQUEST_FIELDS = {
     *("messages", "contents", "system", "systemInstruction", "system_instruction", "tools", "functions"),

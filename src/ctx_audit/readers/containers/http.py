@@ -1,11 +1,14 @@
 """Recorded HTTP traffic: HAR archives and VCR cassettes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ctx_audit.model import Context, Kind
 from ctx_audit.readers.containers.http_bodies import body_of
+from ctx_audit.readers.containers.rebuilding import Rebuilder, prompt_in
 from ctx_audit.readers.containers.requests import makes_call
+from ctx_audit.readers.dialects.apis import model_in
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.grouping import group_calls
@@ -13,6 +16,8 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_time
+
+_COMPLETES_TEXT = re.compile(r"/(completions|complete|api/generate|invoke|invoke-with-response-stream)(\?|$)")
 
 
 class _Exchange(NamedTuple):
@@ -51,16 +56,22 @@ def _http_time(date: str) -> float | None:
 
 
 def _read(exchanges: Iterable[_Exchange], file: InputFile, format: str) -> list[Context]:
-    parser = CallParser()
+    parser, rebuilder = CallParser(), Rebuilder()
     calls = []
     for exchange in exchanges:
         request = body_of(exchange.request).decoded()
-        request = request if is_request(request.value) else request.get("request")  # Gemini's Code Assist wraps it
+        request = request.get("request") or request  # Gemini's Code Assist wraps it
         if is_request(request.value) and makes_call(exchange.url):
             call = parser.request(*request, exchange.url)
-            call.time = exchange.time
-            add_response(call, *body_of(exchange.response))
-            calls.append(call)
+        elif request.get("prompt", "inputText") and _COMPLETES_TEXT.search(exchange.url):
+            call = rebuilder.call(
+                prompt_in(request), request.origin, request.get("model").text or model_in(exchange.url)
+            )
+        else:
+            continue
+        call.time = exchange.time
+        add_response(call, *body_of(exchange.response))
+        calls.append(call)
     return group_calls(calls, file, format) if calls else []
 
 

@@ -41,6 +41,7 @@ class Event:
 
 def events_in(records: Iterable[Placed], unknown: Counter[str]) -> list[Event]:
     events = []
+    total = None  # the SDK states its running total just ahead of each reply
     for record in records:
         id = record.get("id").text or as_count(as_dict(record.value).get("id")) or 0
         event = Event(id, record.origin, as_time(record.get("timestamp").value))
@@ -48,9 +49,12 @@ def events_in(records: Iterable[Placed], unknown: Counter[str]) -> list[Event]:
         if kind == "recall" and record.get("observation"):
             event.blocks = _recalled(record.get("extras"))
         elif kind in _NOT_SHOWN:
+            metrics = record.at("value", "usage_to_metrics").get("agent", "default")
+            total = parse_usage(metrics.get("accumulated_token_usage").value) or total
             continue
         elif not _fill(event, kind, record):
             unknown[kind] += 1
+        event.running_total = event.running_total or total
         events.append(event)
     return events
 

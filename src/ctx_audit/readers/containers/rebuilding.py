@@ -11,7 +11,7 @@ from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.shapes import as_dict
 
-_HISTORY_KEYS = ("messages", "contents", "input", "prompt", "prompts")
+_HISTORY_KEYS = ("messages", "contents", "input", "prompt", "prompts", "inputText")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 
 
@@ -21,8 +21,11 @@ class Prompt(NamedTuple):
     tools: list[Placed]
 
     def filled_from(self, other: "Prompt") -> "Prompt":
-        """A system prompt that either holds among its messages is not taken twice."""
-        messages = self.messages or other.messages
+        """Messages win over bare text. A system prompt that either holds among its messages is not taken twice."""
+        is_poorer = not is_chat([turn.value for turn in self.messages]) and is_chat(
+            [turn.value for turn in other.messages]
+        )
+        messages = other.messages if is_poorer else self.messages or other.messages
         has_system = any(message.get("role").text in ("system", "developer") for message in messages[:1])
         return Prompt(messages, self.system or ([] if has_system else other.system), self.tools or other.tools)
 
@@ -39,7 +42,7 @@ def prompt_in(recorded: Placed) -> Prompt:
     config = body.get("config", "toolConfig")
     system = body.get(*_SYSTEM_KEYS) or config.get(*_SYSTEM_KEYS)
     tools = body.get("tools", "functions") or config.get("tools")
-    messages = _messages_in(body.get(*_HISTORY_KEYS).decoded())
+    messages = _messages_in(body.get(*_HISTORY_KEYS).decoded() or body.get("args").first())
     return Prompt(messages, [system] if system else [], list(tools.decoded().each()))
 
 

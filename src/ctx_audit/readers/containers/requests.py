@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator
 from ctx_audit.model import AuditError, Call, Context, Kind
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
+from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_time
+from ctx_audit.readers.shapes import as_count, as_time
 
+_ENVELOPE_VERSION = 1
+_LOGGED = {"timestamp", "response", "usage"}  # what a home-made log adds to a bare body
 _COUNTING_ENDPOINTS = ("/count_tokens", ":countTokens", "/input_tokens", "/count-tokens", "/moderations", "/embeddings")
 
 
@@ -34,16 +37,29 @@ def _calls(records: Iterable[Placed]) -> Iterator[Call]:
     parser = CallParser()
     for record in records:
         if (body := _body_in(record)) is record:
-            yield parser.request(*record)
+            call = parser.request({key: value for key, value in body.value.items() if key not in _LOGGED}, body.origin)
+            if not _LOGGED.isdisjoint(body.value):
+                _add_outcome(call, record, record)
+            yield call
         elif body is not None:
+            if (as_count(record.get("version").value) or 0) > _ENVELOPE_VERSION and isinstance(
+                record.value["version"], int
+            ):
+                raise AuditError("written by a newer ctx-audit", record.origin.path, record.origin.line)
             # claude-trace keeps the address and the time beside the body, one level down.
             holder = record.get("request") if record.at("request", "body") else record
             url = (holder.get("url") or record.get("url")).text
             if makes_call(url):
                 call = parser.request(*body, url, record.get("model").text)
-                call.time = as_time((holder.get("timestamp") or record.get("timestamp")).value)
-                add_response(call, *record.get("response", "modelOutput"))
+                _add_outcome(call, record, holder)
                 yield call
+
+
+def _add_outcome(call: Call, record: Placed, holder: Placed) -> None:
+    call.time = as_time((holder.get("timestamp") or record.get("timestamp")).value)
+    if response := record.get("response", "modelOutput"):
+        add_response(call, *response)
+    call.usage = call.usage or parse_usage(record.get("usage").value)
 
 
 def _read_log(file: InputFile, records: Iterable[Placed], format: str) -> list[Context]:

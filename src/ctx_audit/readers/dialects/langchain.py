@@ -20,13 +20,10 @@ def langchain_role(message: dict[str, Any]) -> str:
 
 
 def langchain_fields(message: dict[str, Any], origin: Origin) -> tuple[dict[str, Any], Origin]:
-    """The same message with a role, and with what `additional_kwargs` hides."""
+    """The same message with a role, and its reasoning where providers put it."""
     fields = message
     for key in ("kwargs", "data"):
         if isinstance(message.get(key), dict):
             fields, origin = message[key], origin.child(key)
-    extra = as_dict(fields.get("additional_kwargs"))
-    hidden = {
-        key: extra.get(key) for key in ("reasoning_content", "tool_calls", "function_call") if not fields.get(key)
-    }
-    return {"role": langchain_role(message), **fields, **hidden}, origin
+    reasoning = as_dict(fields.get("additional_kwargs")).get("reasoning_content")
+    return {"role": langchain_role(message), "reasoning_content": reasoning, **fields}, origin

@@ -116,6 +116,8 @@ def _with_fields_beside_content(parsed: Parsed, message: dict[str, Any], origin:
 
 
 def _tool_calls(message: dict[str, Any], origin: Origin) -> Iterator[tuple[Content, Origin]]:
+    if not message.get("tool_calls") and as_dict(message.get("additional_kwargs")):
+        message, origin = message["additional_kwargs"], origin.child("additional_kwargs")
     for index, call in enumerate(map(as_dict, as_list(message.get("tool_calls")))):
         parse = openai.tool_call if "function" in call or "custom" in call else frameworks.tool_call
         yield parse(call, origin.child("tool_calls", index))
@@ -126,7 +128,7 @@ def _tool_calls(message: dict[str, Any], origin: Origin) -> Iterator[tuple[Conte
 def _part(part: Any, origin: Origin) -> tuple[Content, Origin]:
     if not isinstance(part, dict):
         return Text(as_text(part)), origin
-    kind = as_str(part.get("type"))
+    kind = as_str(part.get("type")) or ("tool-call" if "toolName" in part else "")
     if not kind:
         parser = _PARTS_BY_KEY.get(next((key for key in part if key in _PARTS_BY_KEY and part[key] is not None), ""))
     elif kind in ("image", "file") and frameworks.is_attachment(part):

@@ -15,7 +15,9 @@ _USAGE_KEYS = ("usage_metadata", "usage", "usageMetadata", "token_usage", "token
 
 def add_response(call: Call, response: Any, origin: Origin) -> None:
     body = Placed(response, origin).decoded()
-    body = body.get("body", "body_raw", "response").decoded() or body
+    inner = body.get("body", "body_raw", "response").decoded()
+    if not body.get("model"):  # an envelope, not a response with such a field
+        body = inner or body
     if (whole := assembled(body.value)) is not None:
         body = body.standing_for(whole)
     call.reply = _reply(body)

@@ -8,12 +8,12 @@ from typing import Any
 
 from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
 
-_DATA_LINE = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
+_DATA_LINE = re.compile(r"^(?:data: ?)?(\{.*)", re.MULTILINE)
 _BEDROCK_EVENTS = {"messageStart", "contentBlockDelta", "contentBlockIndex", "messageStop", "stopReason"}
 
 
 def assembled(stream: Any) -> dict[str, Any] | None:
-    """`stream` is the text of server-sent events, or a list of events. None for anything else."""
+    """`stream` is the text of server-sent events or JSON lines, or a list of events. None for anything else."""
     events = list(_events(stream) if isinstance(stream, str) else map(as_dict, as_list(stream)))
     for event in events:
         kind = as_str(event.get("type"))
@@ -27,7 +27,13 @@ def assembled(stream: Any) -> dict[str, Any] | None:
             return _gemini([as_dict(event.get("response")) or event for event in events])
         if not _BEDROCK_EVENTS.isdisjoint(event):
             return _bedrock(events)
-    return None
+    return _last_word(events[-1]) if events else None
+
+
+def _last_word(event: dict[str, Any]) -> dict[str, Any] | None:
+    """Of the streams of Ollama, Cohere and Bedrock's other models, only the bill is taken."""
+    usage = event.get("amazon-bedrock-invocationMetrics") or as_dict(event.get("delta")).get("usage")
+    return {"usage": usage or event} if usage or "prompt_eval_count" in event else None
 
 
 def _events(text: str) -> Iterator[dict[str, Any]]:

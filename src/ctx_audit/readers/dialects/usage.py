@@ -32,7 +32,7 @@ _LONG_WRITE = ("ephemeral_1h_input_tokens",)
 
 
 def parse_usage(value: Any) -> Usage | None:
-    usage = as_dict(value)
+    usage = as_dict(as_dict(value).get("tokens")) or as_dict(value)  # Cohere's lies one level down
     read, write, output = _count(usage, _READ_BESIDE), _count(usage, _WRITE_BESIDE), _count(usage, _OUTPUT)
     whole, input = _count(usage, _WHOLE_INPUT), _count(usage, _INPUT)
     long = _count(as_dict(usage.get("cache_creation")), _LONG_WRITE)
