@@ -26,6 +26,7 @@ class Item(NamedTuple):
     tool: str = ""  # that it defines, calls or answers
     message: str = ""  # such as "3 assistant"; empty ahead of the first turn
     position: int | None = None  # of its block in the call
+    stretch: tuple[int, int] | None = None  # of its block's text, where it is only a part
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,8 @@ def items_of_block(item: Item, block: Block, meter: Meter, section_components: M
         while file_changes and file_changes[-1] < end:
             cuts.append(file_changes.pop())
         for begin, stop in pairwise([*cuts, end]):
-            piece = item._replace(component=component, sections=labels, origin=block.origin_at(begin))
+            origin = block.origin_at(begin)
+            piece = item._replace(component=component, sections=labels, origin=origin, stretch=(begin, stop))
             pieces += [(piece, text[begin:stop])] if stop > begin else []
     if len(pieces) <= 1:
         return [pieces[0][0] if pieces else item]
