@@ -1,10 +1,10 @@
 """`budget --check-bill`: our counts beside the usage that a log reports."""
 
+from itertools import count
 from statistics import median
 from typing import NamedTuple
 
 from ctx_audit.lint.facts import Facts
-from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Context
 
 CLOSE_SHARE = 0.02
@@ -16,13 +16,13 @@ class CheckedCall(NamedTuple):
     line: int | None
     model: str
     counted: int
-    unseen: int  # billed for a prompt that the log does not show
     billed: int
+    added: bool  # both figures are what the call adds to the one before
     uncounted: tuple[str, ...]
 
     @property
     def difference(self) -> int:
-        return self.counted + self.unseen - self.billed
+        return self.counted - self.billed
 
     @property
     def error(self) -> float:
@@ -34,29 +34,21 @@ class CheckedCall(NamedTuple):
 
 
 def check_bill(context: Context, facts: Facts) -> list[CheckedCall]:
-    """A probe. A transcript hides its harness's prompt: a first call measures it, and the later ones are checked."""
-    meters: dict[str, Meter] = {}
+    """A probe. A transcript hides its harness's prompt, so there it checks what each call adds to the one before."""
     checked = []
-    number = 0
+    numbers = count(1)
     for conversation in context.conversations:
-        unseen: int | None = None
-        for call in conversation.calls:
-            number += 1
+        before = None
+        for call, number in zip(conversation.calls, numbers, strict=False):
             if not (billed := facts.billed_input(call)):
                 continue
-            # The run's own meter may be a quick one, which is scaled to this very bill.
-            model = facts.meter_of(call).model
-            meter = meters[model.id] = meters.get(model.id) or Meter(model)
-            counted = meter.total(call)
-            if not call.verbatim and not call.all_tools_known and (unseen is None or call.after_compaction):
-                unseen = max(billed - counted, 0)
-                if unseen > CLOSE_SHARE * billed:
-                    continue
-                unseen = 0
-            hidden = 0 if call.verbatim else unseen or 0
-            checked.append(
-                CheckedCall(number, call.origin.line, model.id, counted, hidden, billed, meter.unknown(call))
-            )
+            meter = facts.meter_of(call)
+            whole = CheckedCall(number, call.origin.line, meter.model.id, meter.total(call), billed, False, meter.unknown(call))
+            if call.verbatim or call.all_tools_known or whole.is_close:
+                checked.append(whole)
+            elif before and not call.after_compaction and billed > before.billed:
+                checked.append(whole._replace(counted=whole.counted - before.counted, billed=billed - before.billed, added=True))
+            before = whole
     return checked
 
 

@@ -50,6 +50,8 @@ class Meter:
             return "this input is very large, so tokens are estimated from lengths"
         if self._counter.remedy:
             return f"tokens of {self.model.id} are estimated; for exact counts, {self._counter.remedy}"
+        if self.model.known and self.model.provider == "other":
+            return f"tokens of {self.model.id} are estimated as if it were an OpenAI model"
         if self.model.known and not self.model.tokenizer_confirmed:
             return f"the tokenizer of {self.model.id} is unconfirmed, so {self.model.tokenizer} is assumed"
         return ""

@@ -30,7 +30,7 @@ _COSTS = {
 }
 _DOCUMENT = 38
 _CITED_SENTENCE = 5
-_SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
+_SENTENCE_END = re.compile(r"[.!?]\s+|\n(?:\n+|(?=[-*]))")
 _IMAGE = 3
 _IMAGE_IN_RESULT = 10
 _MISSING_FIRST_TURN = 12

@@ -30,26 +30,12 @@ _CHANNEL = 2  # a reasoning model's reply names its channel
 _FORCED_TOOL = 7
 _ADDED_TOOLS = 97
 _CUSTOM_TOOL = 50
-_PARALLEL_CALLS = 25
+_PARALLEL_CALLS = 16
+_AFTER_RESULTS = 3
 # The decoder enforces these; the model does not read them.
 _UNSHOWN_KEYWORDS = frozenset(
-    [
-        "$schema",
-        "required",
-        "additionalProperties",
-        "default",
-        "format",
-        "pattern",
-        "minimum",
-        "maximum",
-        "exclusiveMinimum",
-        "exclusiveMaximum",
-        "multipleOf",
-        "minLength",
-        "maxLength",
-        "minItems",
-        "maxItems",
-    ]
+    {"$schema", "required", "additionalProperties", "default", "format", "pattern", "multipleOf"}
+    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems"}
 )
 
 
@@ -153,10 +139,14 @@ class ResponsesFraming(_OpenAIFraming):
         forced = self._generation == "gpt-4" and tool_choice(call.settings).forced
         return frame._replace(closing=frame.closing + (self._forced_tool(call) or 8 * forced))
 
+    def ahead_of(self, block: Block, earlier: History) -> int:
+        follows_results = earlier.block is not None and earlier.block.role is Role.TOOL and block.role is not Role.TOOL
+        return super().ahead_of(block, earlier) + _AFTER_RESULTS * (follows_results and self._generation == "gpt-5")
+
 
 class ChatFraming(_OpenAIFraming):
     _COSTS: ClassVar = {
-        "gpt-4": _Costs(tools=16, call=9, output_schema=11),
+        "gpt-4": _Costs(tools=16, call=9, output_schema=9),
         "o1": _Costs(tools=17, call=9, output_schema=8),
         "o3": _Costs(tools=17, call=15, output_schema=8),
         "gpt-5": _Costs(tools=98, call=15, output_schema=8),
@@ -171,16 +161,17 @@ class ChatFraming(_OpenAIFraming):
 
     def frame(self, call: Call, cited: bool) -> Frame:
         frame = super().frame(call, cited)
-        shared = 0
-        # GPT-4 reads the system prompt, the tools and the schema as one message.
-        if self._generation == "gpt-4":
-            sections = bool(call.tools) + bool(call.output_schema) + bool(call.system)
-            shared = -_MESSAGE * max(sections - 1, 0)
-            if call.system and sections > 1:
-                shared += self.seam(call.system[-1].text, "\n\n")
-        return frame._replace(
-            ahead_of_system=frame.ahead_of_system + shared, closing=frame.closing + self._forced_tool(call)
-        )
+        if self._generation != "gpt-4":
+            return frame
+        # GPT-4 reads the system prompt, the tools and the schema as one message, and its reply names the schema.
+        joins = max(bool(call.tools) + bool(call.output_schema) + bool(call.system) - 1, 0)
+        system = frame.ahead_of_system - _MESSAGE * joins
+        if call.system and joins:
+            system += self.seam(call.system[-1].text, "\n\n")
+        closing = frame.closing + self._forced_tool(call)
+        if call.output_schema and isinstance(schema := call.output_schema.content, OutputSchema) and not call.tools:
+            closing += self.count(schema.name) + 1
+        return frame._replace(ahead_of_system=system, closing=closing)
 
     def ahead_of(self, block: Block, earlier: History) -> int:
         """Parallel calls become one call of a wrapper, and their results one list."""
@@ -192,5 +183,5 @@ class ChatFraming(_OpenAIFraming):
                 )
                 escaping = self.count(to_json(result.text)) - self.count(result.text)
                 is_first = not (earlier.block and isinstance(earlier.block.content, ToolResult))
-                return wrapper + escaping - self._costs.call + is_first * (_PARALLEL_CALLS + self._costs.call - 9)
+                return wrapper + escaping - self._costs.call + is_first * (_PARALLEL_CALLS + self._costs.call)
         return super().ahead_of(block, earlier)

@@ -31,15 +31,14 @@ def render_bill_check(audit: Audit, everything: bool) -> str:
 def _write_context(page: Page, context: ContextReport, everything: bool) -> None:
     calls: list[CheckedCall] = context.detail
     shown = calls if everything else sorted(sorted(calls, key=lambda call: -call.error)[:_MOST_CALLS])
-    has_unseen = any(call.unseen for call in calls)
     page.gap()
     models = listed(dict.fromkeys(call.model for call in calls), most=2)
     page.wrapped((context.name, "bold"), "  ", models, "  ", (listed(context.paths, most=2), "dim"))
-    page.table(map(_row, shown), "lrrrrr", ("call", "counted", "unseen" if has_unseen else "", "billed", "off by", ""))
+    page.table(map(_row, shown), "lrrrr", ("call", "counted", "billed", "off by", ""))
     page.wrapped(_summary(calls), indent=2)
     remarks = [f"the {len(shown)} furthest off are shown (--all)"] if len(shown) < len(calls) else []
-    if has_unseen:
-        remarks.append("unseen is the prompt that the log hides, as its first call measures it")
+    if any(call.added for call in calls):
+        remarks.append("the log hides part of the prompt, so + compares what a call adds; hidden additions show as a shortfall")
     if uncounted := dict.fromkeys(name for call in calls for name in call.uncounted):
         remarks.append(
             f"not counted in {plural(sum(bool(call.uncounted) for call in calls), 'call')}: {listed(uncounted)}"
@@ -52,9 +51,7 @@ def _row(call: CheckedCall) -> Sequence[Piece]:
     style = "" if call.is_close else "yellow"
     return (
         f"line {call.line:,}" if call.line else f"{call.number:,}",
-        f"{call.counted:,}",
-        f"{call.unseen:,}" if call.unseen else "",
-        f"{call.billed:,}",
+        *(f"{tokens:+,}" if call.added else f"{tokens:,}" for tokens in (call.counted, call.billed)),
         (f"{call.difference:+,}" if call.difference else "0", style),
         (f"{call.error:.1%}", style),
     )
@@ -63,6 +60,6 @@ def _row(call: CheckedCall) -> Sequence[Piece]:
 def _summary(calls: list[CheckedCall]) -> str:
     close = sum(call.is_close for call in calls)
     return (
-        f"{close:,} of {plural(len(calls), 'call')} within {percent(CLOSE_SHARE)} or {CLOSE_TOKENS} tokens of the bill; "
+        f"{close:,} of {plural(len(calls), 'call')} within {percent(CLOSE_SHARE)} or {CLOSE_TOKENS} tokens; "
         f"median error {median_error(calls):.1%}"
     )

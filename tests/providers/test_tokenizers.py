@@ -1,0 +1,84 @@
+import random
+import shutil
+from importlib.util import find_spec
+from statistics import median
+
+import pytest
+from support import ROOT
+
+from ctx_audit.model import AuditError
+from ctx_audit.providers import tokenizers
+from ctx_audit.providers.tokenizers import TOKENIZERS, claude, counter_for, estimate, openai
+from ctx_audit.providers.tokenizers.chunks import chunks
+
+SOURCES = sorted((ROOT / "rules").rglob("*.py"))[:8]
+DOCUMENTS = [path.read_text("utf-8")[:4000] for path in [*SOURCES, *sorted((ROOT / "fixtures/coach/before").iterdir())]]
+ATOMS = [*" \n\t\r'.,\"{}:-_aAbZ019é文。\u2019—٣\u3000\xa0\0\u0301\ufdd0😀\ud800", "  ", " the", "'s", "'ll", "LOUD", "Word"]
+
+
+def awkward_texts(count):
+    generator = random.Random(1)
+    return ["".join(generator.choices(ATOMS, k=generator.randint(1, 12))) for _ in range(count)]
+
+
+@pytest.mark.parametrize(("version", "frame"), [("3", 7), ("4.7", 11), ("4.8", 6)])
+def test_the_word_memo_equals_ctok(version, frame):
+    ctok = pytest.importorskip("ctok")
+    count = claude.WordCounter(version)
+    for text in [*DOCUMENTS, *awkward_texts(2000), "=" * 300, "a" + "\n" * 29, " " * 200 + "x"]:
+        assert count(text) == ctok.token_count(text, version) - frame, text
+
+
+@pytest.mark.parametrize("name", ["o200k", "cl100k"])
+def test_merging_in_python_equals_tiktoken(name, monkeypatch):
+    count = openai.BytePairCounter(name)
+    texts = [*DOCUMENTS, *awkward_texts(2000)]
+    in_python = [count(text) for text in texts]
+    monkeypatch.setattr(openai, "_FEW_CHARACTERS", 0)
+    assert [count(text) for text in texts] == in_python
+
+
+def test_known_counts():
+    # The examples of OpenAI's guide to tiktoken.
+    assert [counter_for(name)("お誕生日おめでとう") for name in ("cl100k", "o200k")] == [9, 8]
+    assert counter_for("o200k")("tiktoken is great!") == 6
+
+
+def test_a_damaged_vocabulary_is_refused(tmp_path, monkeypatch):
+    folder = shutil.copytree(ROOT / "src/ctx_audit/providers/tokenizers/vocabularies", tmp_path / "vocabularies")
+    shutil.copy(folder / "cl100k_base.tiktoken.gz", folder / "o200k_base.tiktoken.gz")
+    monkeypatch.setattr(openai, "__file__", str(tmp_path / "openai.py"))
+    with pytest.raises(AuditError, match="damaged"):
+        openai.BytePairCounter("o200k")
+
+
+@pytest.mark.parametrize("name", ["o200k", "claude-4.8", "gemma"])
+def test_hostile_text_is_counted_as_text(name):
+    count = counter_for(name)
+    assert 1000 < count(" " * 1_000_000) < 1_000_000
+    assert count("<|endoftext|>") > 1
+    assert count("a\ud800b") == count("a\ufffdb")
+
+
+def test_cutting_a_huge_text_changes_no_count():
+    text = DOCUMENTS[0] * 100
+    pieces = list(chunks(text))
+    encode = openai.BytePairCounter("o200k")._encode
+    assert len(pieces) > 1 and "".join(pieces) == text
+    assert sum(len(encode(piece)) for piece in pieces) == len(encode(text))
+
+
+@pytest.mark.parametrize("name", sorted(estimate.ERRORS))
+def test_estimates_are_close_to_the_tokenizer(name):
+    if not find_spec("splintr" if name == "gemma" else "ctok"):
+        pytest.skip("the tokenizer is not installed")
+    errors = [abs(estimate.from_o200k(name, counter_for("o200k"), text) / counter_for(name)(text) - 1) for text in DOCUMENTS]
+    assert median(errors) < 0.05
+
+
+@pytest.mark.parametrize("name", [name for name in TOKENIZERS if name in estimate.ERRORS])
+def test_without_its_tokenizer_a_counter_says_that_it_estimates(name, monkeypatch):
+    monkeypatch.setattr(tokenizers, "find_spec", lambda _: None)
+    counter = counter_for.__wrapped__(name)
+    assert counter.name.endswith("-estimate") and counter.error and counter.remedy
+    assert counter(DOCUMENTS[0]) > counter_for("o200k")(DOCUMENTS[0])
