@@ -8,7 +8,11 @@ from support.anthropic_server import Failure, anthropic_server
 
 PROMPT = "Answer from the manuals, and name the page that you used. " * 150
 IMAGE = {"type": "image", "source": {"type": "url", "url": "https://example.com/a.png"}}
-REQUEST = {"model": "claude-sonnet-4-5-20250929", "system": "Be brief.", "messages": [{"role": "user", "content": [IMAGE]}]}
+REQUEST = {
+    "model": "claude-sonnet-4-5-20250929",
+    "system": "Be brief.",
+    "messages": [{"role": "user", "content": [IMAGE]}],
+}
 
 
 def billed(words, tokens):
@@ -32,7 +36,9 @@ def test_a_mistyped_second_model_is_refused(project):
 
 def test_check_bill_shows_our_own_count(project):
     log = write("calls.jsonl", [billed("Hello", 8), billed("Hello there", 100)])
-    calls = [call for context in report("budget", "--check-bill", log)["contexts"] for call in context["bill_check"]["calls"]]
+    calls = [
+        call for context in report("budget", "--check-bill", log)["contexts"] for call in context["bill_check"]["calls"]
+    ]
     assert [(call["line"], call["counted"], call["billed"]) for call in calls] == [(1, 8, 8), (2, 9, 100)]
     assert "1 of 2 calls within 2%" in cli("budget", "--check-bill", log).out
 
@@ -42,7 +48,11 @@ def test_check_bill_compares_growth_where_a_transcript_hides_the_prompt(project)
     for turn, tokens in enumerate([20_000, 20_050]):
         reply = {"id": f"msg_{turn}", "model": "claude-opus-5", "content": "Yes.", "usage": {"input_tokens": tokens}}
         for role, message in (("user", {"content": "Go on."}), ("assistant", reply)):
-            place = {"sessionId": "s", "uuid": str(len(records)), "parentUuid": str(len(records) - 1) if records else None}
+            place = {
+                "sessionId": "s",
+                "uuid": str(len(records)),
+                "parentUuid": str(len(records) - 1) if records else None,
+            }
             records.append(place | {"type": role, "message": message | {"role": role}})
     (call,) = report("budget", "--check-bill", write("session.jsonl", records))["contexts"][0]["bill_check"]["calls"]
     assert (call["added"], call["billed"]) == (True, 50) and 5 < call["counted"] < 20

@@ -16,7 +16,16 @@ USE = {"type": "tool_use", "id": "t1", "name": "find_train", "input": {"city": "
 RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "08:25"}
 THINKING = {"type": "thinking", "thinking": "The timetable will tell. " * 20, "signature": "x"}
 TURNS = [QUESTION, {"role": "assistant", "content": [THINKING, USE]}, {"role": "user", "content": [RESULT]}]
-MODELS = ["claude-haiku-4-5", "claude-opus-5", "gpt-4o", "gpt-5.4", "gemini-2.0-flash", "gemini-2.5-pro", "gemini-3-pro", "x"]
+MODELS = [
+    "claude-haiku-4-5",
+    "claude-opus-5",
+    "gpt-4o",
+    "gpt-5.4",
+    "gemini-2.0-flash",
+    "gemini-2.5-pro",
+    "gemini-3-pro",
+    "x",
+]
 
 
 def call_of(url="", **body):
@@ -34,7 +43,14 @@ def png(width, height):
 
 @pytest.mark.parametrize(
     ("model", "frame"),
-    [("claude-sonnet-4-6", 7), ("claude-opus-4-7", 11), ("claude-opus-5", 6), ("gpt-4o", 7), ("gpt-5.4", 6), ("gemini-2.5-pro", 1)],
+    [
+        ("claude-sonnet-4-6", 7),
+        ("claude-opus-4-7", 11),
+        ("claude-opus-5", 6),
+        ("gpt-4o", 7),
+        ("gpt-5.4", 6),
+        ("gemini-2.5-pro", 1),
+    ],
 )
 def test_the_frame_of_a_lone_message(model, frame):
     assert total(model, messages=[QUESTION]) == Meter(resolve_model(model)).text(QUESTION["content"]) + frame
@@ -64,7 +80,9 @@ def test_claudes_preamble_is_paid_once(choice, preamble):
 
 def test_a_forced_tool_leaves_the_cached_system_prompt_alone():
     meter = Meter(resolve_model("claude-sonnet-4-5"))
-    calls = [call_of(tools=[TOOL], system="Be brief.", messages=[QUESTION], tool_choice={"type": t}) for t in ("auto", "any")]
+    calls = [
+        call_of(tools=[TOOL], system="Be brief.", messages=[QUESTION], tool_choice={"type": t}) for t in ("auto", "any")
+    ]
     assert meter.prefix(calls[0], 2) == meter.prefix(calls[1], 2)
 
 
@@ -171,6 +189,8 @@ def test_a_quick_meter_says_so_and_follows_billed_growth():
     assert meter.total(calls[0]) == pytest.approx(4000, rel=0.01)
 
 
-@pytest.mark.parametrize(("model", "method"), [("gpt-5.4", "tokenizer"), ("nova-pro", "estimate"), ("llama3", "estimate")])
+@pytest.mark.parametrize(
+    ("model", "method"), [("gpt-5.4", "tokenizer"), ("nova-pro", "estimate"), ("llama3", "estimate")]
+)
 def test_another_makers_model_is_an_estimate(model, method):
     assert Meter(resolve_model(model)).method == method

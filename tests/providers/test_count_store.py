@@ -26,9 +26,19 @@ def saved(counts, counter="o200k"):
 @pytest.mark.parametrize("model", ["gpt-5.4", "claude-sonnet-4-6", "gemini-2.5-pro"])
 def test_a_second_run_loads_no_tokenizer(folder, model):
     command = [sys.executable, "-X", "importtime", "-c", "from ctx_audit.cli import main; main()"]
-    command += [FIXTURES / "coach/before/prompt.md", FIXTURES / "coach/before/tools.json", "--model", model, "-f", "json"]
+    command += [
+        FIXTURES / "coach/before/prompt.md",
+        FIXTURES / "coach/before/tools.json",
+        "--model",
+        model,
+        "-f",
+        "json",
+    ]
     first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
-    loaded = [[name for name in ("regex", "tiktoken", "ctok", "splintr") if f" {name}\n" in run.stderr] for run in (first, second)]
+    loaded = [
+        [name for name in ("regex", "tiktoken", "ctok", "splintr") if f" {name}\n" in run.stderr]
+        for run in (first, second)
+    ]
     assert loaded[0] and not loaded[1]
     assert first.stdout == second.stdout != ""
 

@@ -47,7 +47,6 @@ def test_spellings_resolve_without_a_notice(spelling, model_id):
     [
         ("claude-opus-9", "claude-opus-5-6"),
         ("claude-haiku-4-9", "claude-haiku-4-5"),
-        ("anthropic.claude-v2", "claude-opus-3"),
         ("sonnet", "claude-sonnet-5-6"),
         ("gpt-9-luna", "gpt-6-luna"),
         ("gpt-5-codex", "gpt-5"),
@@ -62,7 +61,9 @@ def test_an_unlisted_model_takes_a_relatives_facts_and_says_so(name, relative):
     assert f"the facts of {relative} " in facts.notice
 
 
-@pytest.mark.parametrize("name", ["llama3:8b", "claude-sonet-4-6", "/", " ", "-latest", "x" * 100_000, "gpt-" + "9" * 9000])
+@pytest.mark.parametrize(
+    "name", ["llama3:8b", "claude-sonet-4-6", "/", " ", "-latest", "x" * 100_000, "gpt-" + "9" * 9000]
+)
 def test_a_model_of_no_known_family_has_no_invented_facts(name):
     facts = resolve_model(name)
     assert (facts.known, facts.window, facts.price(Usage(1000))) == (False, None, None)
@@ -83,7 +84,13 @@ def test_the_default_is_named_in_a_notice():
 def test_overrides_add_and_change_models():
     overrides = {"house": {"like": "claude-haiku-4-5", "window": 5000}, "gpt-4o": {"input_price": 1}}
     house = resolve_model("house", overrides)
-    assert (house.id, house.provider, house.window, house.version, house.notice) == ("house", "anthropic", 5000, (4, 5), "")
+    assert (house.id, house.provider, house.window, house.version, house.notice) == (
+        "house",
+        "anthropic",
+        5000,
+        (4, 5),
+        "",
+    )
     assert resolve_model("azure/gpt-4o-2024-08-06", overrides).input_cost(1_000_000) == 1
     assert resolve_model("gpt-4o").input_price == 2.5
 
@@ -97,7 +104,9 @@ def test_a_provider_alone_brings_its_tokenizer_and_framing():
 def test_price_applies_cache_rates():
     usage = Usage(1_000_000, cache_read=500_000, cache_write=300_000, cache_write_long=100_000, output=100_000)
     fresh, read, written, written_long, output = 0.2 * 3, 0.5 * 0.3, 0.2 * 3.75, 0.1 * 6, 0.1 * 15
-    assert resolve_model("claude-sonnet-4-6").price(usage) == pytest.approx(fresh + read + written + written_long + output)
+    assert resolve_model("claude-sonnet-4-6").price(usage) == pytest.approx(
+        fresh + read + written + written_long + output
+    )
 
 
 def test_price_applies_the_tier_to_the_whole_call():

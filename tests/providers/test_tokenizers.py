@@ -13,7 +13,15 @@ from ctx_audit.providers.tokenizers.chunks import chunks
 
 SOURCES = sorted((ROOT / "rules").rglob("*.py"))[:8]
 DOCUMENTS = [path.read_text("utf-8")[:4000] for path in [*SOURCES, *sorted((ROOT / "fixtures/coach/before").iterdir())]]
-ATOMS = [*" \n\t\r'.,\"{}:-_aAbZ019é文。\u2019—٣\u3000\xa0\0\u0301\ufdd0😀\ud800", "  ", " the", "'s", "'ll", "LOUD", "Word"]
+ATOMS = [
+    *" \n\t\r'.,\"{}:-_aAbZ019é文。\u2019—٣\u3000\xa0\0\u0301\ufdd0😀\ud800",
+    "  ",
+    " the",
+    "'s",
+    "'ll",
+    "LOUD",
+    "Word",
+]
 
 
 def awkward_texts(count):
@@ -72,7 +80,9 @@ def test_cutting_a_huge_text_changes_no_count():
 def test_estimates_are_close_to_the_tokenizer(name):
     if not find_spec("splintr" if name == "gemma" else "ctok"):
         pytest.skip("the tokenizer is not installed")
-    errors = [abs(estimate.from_o200k(name, counter_for("o200k"), text) / counter_for(name)(text) - 1) for text in DOCUMENTS]
+    errors = [
+        abs(estimate.from_o200k(name, counter_for("o200k"), text) / counter_for(name)(text) - 1) for text in DOCUMENTS
+    ]
     assert median(errors) < 0.05
 
 

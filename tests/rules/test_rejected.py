@@ -6,7 +6,10 @@ OBJECT = {"type": "object", "properties": {}, "additionalProperties": False}
 STRING = {"type": "string"}
 USE = {"type": "tool_use", "id": "t1", "name": "find", "input": {}}
 RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "ok"}
-CALL = {"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{}"}}]}
+CALL = {
+    "role": "assistant",
+    "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{}"}}],
+}
 ANSWER = {"role": "tool", "tool_call_id": "c1", "content": "ok"}
 ITEM = {"type": "function_call", "call_id": "c1", "name": "find", "arguments": "{}"}
 OUTPUT = {"type": "function_call_output", "call_id": "c1", "output": "ok"}
@@ -123,7 +126,11 @@ REFUSED_MESSAGES = [
     (claude(USER, assistant(USE), USER), "/messages/1/content/0", "does not follow"),
     (claude(USER, assistant(USE), user(text("Here:"), RESULT)), "/messages/1/content/0", "does not follow"),
     (claude(USER, assistant(USE, USE | {"id": "t2"}), user(RESULT)), "/messages/1/content/1", "missing"),
-    (claude(USER, assistant(USE | {"id": "a:1"}), user(RESULT | {"tool_use_id": "a:1"})), "/messages/1/content/0", "id"),
+    (
+        claude(USER, assistant(USE | {"id": "a:1"}), user(RESULT | {"tool_use_id": "a:1"})),
+        "/messages/1/content/0",
+        "id",
+    ),
     (claude(user(text(""), text("Hi"))), "/messages/0/content/0/text", "empty"),
     (claude(USER, assistant(text(" ")), USER), "/messages/1/content/0/text", "whitespace"),
     (claude(SYSTEM, USER), "/messages/0/content", "first turn"),

@@ -43,11 +43,15 @@ def check_bill(context: Context, facts: Facts) -> list[CheckedCall]:
             if not (billed := facts.billed_input(call)):
                 continue
             meter = facts.meter_of(call)
-            whole = CheckedCall(number, call.origin.line, meter.model.id, meter.total(call), billed, False, meter.unknown(call))
+            whole = CheckedCall(
+                number, call.origin.line, meter.model.id, meter.total(call), billed, False, meter.unknown(call)
+            )
             if call.verbatim or call.all_tools_known or whole.is_close:
                 checked.append(whole)
             elif before and not call.after_compaction and billed > before.billed:
-                checked.append(whole._replace(counted=whole.counted - before.counted, billed=billed - before.billed, added=True))
+                checked.append(
+                    whole._replace(counted=whole.counted - before.counted, billed=billed - before.billed, added=True)
+                )
             before = whole
     return checked
 

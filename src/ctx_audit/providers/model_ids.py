@@ -7,13 +7,13 @@ _FINE_TUNE = re.compile(r"^ft:([^:]+):.*")
 _HOST = re.compile(r"^.*/|^[a-z_-]+:(?=[a-z].*\d)")
 _VENDOR = re.compile(r"^(?:[a-z-]+\.)+(?=[a-z])|^[a-z-]+-(?=claude-|gemini-)")
 _RELEASE = re.compile(
-    r"(?:\[\w+\]|@.*|-v\d+(?::\w+)*|-\d:\d|:\w+|-latest|-preview|-exp|-20\d{6}|-(?:20\d\d-)?\d\d-\d\d|-\d\d-20\d\d|-00\d)$"
+    r"(?:\[\w+\]|@.*|(?<!^claude)-v\d+(?::\w+)*|-\d:\d|:\w+|-latest|-preview|-exp|-20\d{6}|-(?:20\d\d-)?\d\d-\d\d|-\d\d-20\d\d|-00\d)$"
 )
 _CLAUDE_LINES = "opus|sonnet|haiku|fable|mythos"
 _CLAUDE_VERSION_FIRST = re.compile(rf"^claude-(\d(?:-\d+)?)-({_CLAUDE_LINES})")
 _LINEAGES = (
     ("claude", re.compile(r"claude(?:-(?P<variant>[a-z]{2,}))?(?:-v?(?P<version>\d+(?:-\d\d?\b)?))?(?:-.+)?")),
-    ("gpt", re.compile(r"gpt-(?P<version>\d+(?:\.\d+)?)-?(?P<variant>.*)")),
+    ("gpt", re.compile(r"gpt-(?P<version>\d(?:\.\d+)?)(?!\d)-?(?P<variant>.*)")),
     ("o", re.compile(r"o(?P<version>\d)(?:-(?P<variant>.*))?")),
     ("gemini", re.compile(r"gemini(?:-(?P<version>\d+(?:\.\d+)?))?(?:-(?P<variant>.*))?")),
 )

@@ -1,7 +1,9 @@
 """Windows, prices and cache limits, from the dated table in models.yaml."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
@@ -11,6 +13,7 @@ from ctx_audit.model import Usage
 from ctx_audit.providers.model_ids import Lineage, lineage, plain_id
 
 _MILLION = 1_000_000
+_FAMILIES = {"anthropic": "claude", "openai": None, "gemini": "gemini"}  # None is the default model
 _NO_OVERRIDES: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
 
 
@@ -76,19 +79,27 @@ def resolve_model(name: str | None, overrides: Mapping[str, Mapping[str, Any]] =
     facts = _resolve(name or None)
     for key, changes in overrides.items():
         if key == name or _resolve(key).id == facts.id:
-            if "like" in changes:
-                relative = _resolve(changes["like"])
-                facts = replace(relative, id=facts.id, like=relative.like or relative.id)
             fields = _fields({field: value for field, value in changes.items() if field != "like"})
-            return replace(facts, **fields, known=True, notice="" if name else facts.notice, source="config")
+            notice = "" if name else facts.notice
+            return replace(_basis(facts, changes), **fields, known=True, notice=notice, source="config")
     return facts
 
 
 def nearest_model(name: str) -> str | None:
     """The id that a mistyped one most likely means."""
-    from difflib import get_close_matches
-
     return next(iter(get_close_matches(plain_id(name), _table()["models"], n=1, cutoff=0.7)), None)
+
+
+def _basis(facts: ModelFacts, changes: Mapping[str, Any]) -> ModelFacts:
+    """What an override starts from. A provider alone brings its newest model's rules, but no window or price."""
+    if "like" in changes:
+        relative = _resolve(changes["like"])
+    elif changes.get("provider", facts.provider) != facts.provider and changes["provider"] in _FAMILIES:
+        newest = _resolve(_FAMILIES[changes["provider"]])
+        relative = replace(newest, window=None, input_price=None, output_price=None, tier=None)
+    else:
+        return facts
+    return replace(relative, id=facts.id, like=relative.like or relative.id)
 
 
 @lru_cache(maxsize=1024)
@@ -97,19 +108,15 @@ def _resolve(name: str | None) -> ModelFacts:
     if name is None:
         return replace(_listed(table["default"]), notice=f"no model is named, so {table['default']} is assumed")
     model_id = plain_id(name)
-    for spelling in (model_id, model_id.rstrip("0123456789").removesuffix("-") if _is_dated(model_id) else ""):
+    for spelling in (model_id, re.sub(r"-\d{4}$", "", model_id)):  # as in gpt-4-0613
         if (listed := table["aliases"].get(spelling, spelling)) in table["models"]:
             return _listed(listed)
     if relative := _closest_relative(lineage(model_id)):
-        notice = f"{model_id} is not in the model table of {table['date']}, so the facts of {relative} are assumed"
+        reason = f"is not in the model table of {table['date']}" if lineage(model_id).version else "names no version"
+        notice = f"{name} {reason}, so the facts of {relative} are assumed"
         return replace(_listed(relative), id=model_id, like=relative, notice=notice)
     notice = f"{name} is an unknown model: its tokens are estimated with o200k, and it has no window or price"
     return ModelFacts(name, known=False, notice=notice, tokenizer_confirmed=False)
-
-
-def _is_dated(model_id: str) -> bool:
-    """Whether it ends like gpt-4-0613."""
-    return model_id[-5:-4] == "-" and model_id[-4:].isdigit()
 
 
 def _closest_relative(wanted: Lineage) -> str | None:
@@ -128,7 +135,9 @@ def _closest_relative(wanted: Lineage) -> str | None:
         return (True, generation, own_words <= words, len(own_words & words), version)
 
     family: list[str] = [model_id for model_id in _table()["models"] if lineage(model_id).family == wanted.family]
-    return max(family, key=closeness)
+    listed_words = {word for model_id in family for word in lineage(model_id).variant.split("-")}
+    is_typo = any(get_close_matches(word, listed_words, cutoff=0.75) for word in words - listed_words)
+    return None if is_typo else max(family, key=closeness)
 
 
 def _listed(model_id: str) -> ModelFacts:

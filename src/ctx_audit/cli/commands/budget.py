@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -71,7 +70,7 @@ def _bill_check(paths: list[str], settings: Settings, format: Format, everything
     from ctx_audit.report import budget_json
     from ctx_audit.report.terminal.bill_check import render_bill_check
 
-    audit = run(paths, replace(settings, quick=False), check_bill)
+    audit = run(paths, settings, check_bill)
     if audit.contexts and not any(context.detail for context in audit.contexts):
         whose = f" for {settings.model}" if settings.model else ""
         audit.errors.append(Problem("", f"--check-bill found no call with billed usage{whose} to check"))

@@ -28,7 +28,8 @@ def openai_image(model: ModelFacts, image: Media) -> int:
     if not image.width or not image.height:
         return 0
     scale = min(1, 2048 / max(image.width, image.height), 768 / min(image.width, image.height))
-    return base + per_tile * ceil(floor(image.width * scale) / 512) * ceil(floor(image.height * scale) / 512)
+    across, down = (ceil(max(floor(side * scale), 1) / 512) for side in (image.width, image.height))
+    return base + per_tile * across * down
 
 
 def _patches(model: ModelFacts, image: Media, most: float, tokens_each: float) -> int:

@@ -38,7 +38,9 @@ def _write_context(page: Page, context: ContextReport, everything: bool) -> None
     page.wrapped(_summary(calls), indent=2)
     remarks = [f"the {len(shown)} furthest off are shown (--all)"] if len(shown) < len(calls) else []
     if any(call.added for call in calls):
-        remarks.append("the log hides part of the prompt, so + compares what a call adds; hidden additions show as a shortfall")
+        remarks.append(
+            "the log hides part of the prompt, so + compares what a call adds; hidden additions show as a shortfall"
+        )
     if uncounted := dict.fromkeys(name for call in calls for name in call.uncounted):
         remarks.append(
             f"not counted in {plural(sum(bool(call.uncounted) for call in calls), 'call')}: {listed(uncounted)}"
