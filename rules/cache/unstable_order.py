@@ -2,7 +2,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded
+from ctx_audit.lint.cache.replayed import causes, loss_finding
+from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, rule
+
+_REMEDIES = {
+    "tools": "build the list in one fixed order, whichever server answers first",
+    "keys": "write JSON with its keys in one fixed order, and send earlier turns again as they were",
+}
 
 
 @rule("cache/unstable-order", specificity=3)
@@ -23,6 +30,8 @@ def unstable_order(context: Context, facts: Facts) -> Iterator[Finding]:
 
         system = f"Languages: {', '.join(sorted(languages))}\\n{HANDBOOK}"
     """
+    for cause in causes(facts, Fault.ORDER):
+        yield loss_finding(cause, facts, _REMEDIES.get(cause.first.kind, "sort the items before they enter the prompt"))
     found = [exposure for exposure in facts.shared(exposures) if exposure.spot.kind == "set-order"]
     for severity, group in graded(found, facts):
         finding = exposure_finding(group, severity, facts)

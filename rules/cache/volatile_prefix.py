@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
 from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded
+from ctx_audit.lint.cache.replayed import causes, loss_finding
+from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, rule
 
 
@@ -29,6 +31,9 @@ def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
         You are a support agent. (3,000 tokens of policy follow)
         ...and "Current time: {{ now }}" goes in the newest user message.
     """
+    for cause in causes(facts, Fault.VOLATILE):
+        in_conversations = "send it in the newest user message, after the last cache mark"
+        yield loss_finding(cause, facts, in_conversations if cause.within else "move it behind the stable text")
     claimed = 0
     found = [exposure for exposure in facts.shared(exposures) if exposure.spot.kind != "set-order"]
     for severity, group in graded(found, facts):

@@ -48,6 +48,7 @@ class CacheRules:
     minimum: int
     settings: tuple[Setting, ...] = ()
     look_back: int = 20  # blocks behind each mark; message ends under LAST_MESSAGE
+    most_marks: int = 4
     step: int = 1  # reads are multiples of so many tokens
     best_effort: bool = False  # a hit is never promised, so a prediction is an upper bound
     lifetime: int | None = None

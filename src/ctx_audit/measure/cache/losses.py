@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ctx_audit.measure.cache.comparing import Comparison
-from ctx_audit.measure.cache.results import Break, Cause, Fault, Repair, Replay, Row, hit_rate
+from ctx_audit.measure.cache.results import Break, Cause, Fault, Key, Repair, Replay, Row, hit_rate
 from ctx_audit.model import Usage
 from ctx_audit.providers.models import ModelFacts
 
@@ -12,8 +12,6 @@ _LEAST_LOSS = 16
 _LEAST_UNEXPLAINED = 256
 _MOST_PLACES = 5
 _MOST_REPAIRS = 12
-
-Key = tuple[Fault, str]
 
 
 def with_losses(row: Row, comparison: Comparison, unexplained: Break) -> Row:
@@ -41,7 +39,7 @@ def _shared_out(breaks: list[Break], achievable: int) -> tuple[Break, ...]:
     """Each band of tokens is split between the causes that block it. A cause's share goes to its first break."""
     firsts: dict[Key, int] = {}
     for index, one in enumerate(breaks):
-        firsts.setdefault((one.fault, one.subject), index)
+        firsts.setdefault(one.key, index)
     order = list(firsts.values())
     share, top = 0, achievable
     for blocking, index in reversed(list(enumerate(order, 1))):
@@ -57,10 +55,10 @@ def causes_of(rows: Sequence[Row], models: Sequence[ModelFacts]) -> list[Cause]:
     for row, model in zip(rows, models, strict=True):
         if not row.breaks:
             continue
-        keys = {(one.fault, one.subject) for one in row.breaks}
+        keys = {one.key for one in row.breaks}
         saving = (model.price(_input_only(row.usage)) or 0) - (model.price(repaired(row, keys)) or 0)
         for one in row.breaks:
-            cause = causes.setdefault((one.fault, one.subject), Cause(one))
+            cause = causes.setdefault(one.key, Cause(one))
             if not cause.calls or cause.places[0].origin.line == one.origin.line or one.kind not in _kinds(cause):
                 cause.places += [one] if len(cause.places) < _MOST_PLACES else []
             if one.lost:
@@ -81,7 +79,7 @@ def _kinds(cause: Cause) -> set[str]:
 def repaired(row: Row, keys: Collection[Key]) -> Usage:
     """A call's input once some causes are gone."""
     usage = row.usage
-    standing = [one.ceiling for one in row.breaks if (one.fault, one.subject) not in keys]
+    standing = [one.ceiling for one in row.breaks if one.key not in keys]
     read = max(min(standing, default=row.achievable), row.read)
     gained = read - row.read
     written, long = (max((tokens or 0) - gained, 0) for tokens in (usage.cache_write, usage.cache_write_long))
@@ -97,7 +95,7 @@ def repairs_of(replay: Replay) -> list[Repair]:
     repairs = []
     keys: set[Key] = set()
     for cause in replay.causes[:_MOST_REPAIRS]:
-        keys.add((cause.first.fault, cause.first.subject))
+        keys.add(cause.key)
         usages = [repaired(row, keys) for row in replay.rows]
         repairs.append(Repair(cause, hit_rate(usages), cost_of(usages, replay.models)))
     return repairs

@@ -1,9 +1,10 @@
 """What a replay gives. It holds no calls, so it can cross processes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ctx_audit.model import Component, Origin, Usage
 from ctx_audit.providers.models import ModelFacts
@@ -24,12 +25,15 @@ class Fault(StrEnum):
     UNEXPLAINED = "cache/low-hit-rate"
 
 
+Key: TypeAlias = tuple[Fault, str]  # what the breaks of one cause have in common
+
+
 class Break(NamedTuple):
     """One reason why a call read less than it could have."""
 
     fault: Fault
     kind: str  # the fault's variety, such as "clock" or "window"
-    subject: str  # breaks of one fault and subject have one cause
+    subject: str  # what changed, such as a section or a setting
     cause: str  # in words
     component: Component | None
     origin: Origin
@@ -40,6 +44,10 @@ class Break(NamedTuple):
     position: int = 0  # blocks ahead of it
     ceiling: int = 0  # the most tokens that can be read while it stands
     lost: int = 0  # its share of the call's loss: tokens that several breaks block are split between them
+
+    @property
+    def key(self) -> Key:
+        return self.fault, self.subject
 
 
 class Row(NamedTuple):
@@ -80,6 +88,10 @@ class Cause:
     cost: float = 0.0
     shared: bool = False  # other causes block some of the same tokens
     billed: bool = False  # the bill shows the loss
+
+    @property
+    def key(self) -> Key:
+        return self.first.key
 
 
 class Repair(NamedTuple):
@@ -124,5 +136,5 @@ class Replay:
         return sum(cause.cost for cause in self.causes)
 
 
-def hit_rate(usages: list[Usage]) -> float:
+def hit_rate(usages: Sequence[Usage]) -> float:
     return sum(usage.cache_read or 0 for usage in usages) / (sum(usage.input for usage in usages) or 1)

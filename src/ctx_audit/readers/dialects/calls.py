@@ -26,6 +26,8 @@ def is_request(value: Any) -> bool:
     turns = body.get(key)
     if key == "input" and "model" in body:
         return isinstance(turns, str | list) and "embed" not in as_str(body["model"])
+    if key == "messages" and "model" in body and isinstance(turns, list) and turns:
+        return True
     return any(map(is_message, turns[:5] if isinstance(turns, list) else [turns]))
 
 

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ctx_audit.lint.cache.replayed import causes, loss_finding, replay_of
+from ctx_audit.measure.cache.results import Fault
+from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
+from ctx_audit.wording import percent
+
+_FEWEST_MISSES = 3  # where a hit is never promised
+
+
+@rule("cache/low-hit-rate")
+def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Iterator[Finding]:
+    """The bill shows far fewer cache reads than the calls allowed, for a reason that is not in their text.
+
+    The rate is that of billed reads to the reads that were achievable, so first calls and new turns do not count
+    against it, nor do losses that another rule explains. Below `least` it is reported. The cause lies outside the
+    log: a gateway that strips marks or spreads calls over accounts and regions, a part of the prompt that a
+    transcript does not show, or a wave of calls that all start before the first has filled the cache.
+
+    Where the provider promises no hit, one or two misses are a note.
+
+    Bad:
+
+        call 2 repeats the 6,000 tokens of call 1, and is billed with 0 read from cache; so are calls 3 and 4
+
+    Good:
+
+        calls 2, 3 and 4 are each billed with 6,000 read from cache
+    """
+    found = list(causes(facts, Fault.UNEXPLAINED))
+    if not found:
+        return
+    replay = facts.shared(replay_of)
+    read, missed = sum(row.read for row in replay.rows if row.achievable), sum(cause.tokens for cause in found)
+    if (rate := read / (read + missed)) >= least:
+        return
+    for cause in found:
+        if cause.first.kind == "parallel":
+            remedy = "send one call first, and the others once its reply has begun"
+        elif replay.assumed:
+            remedy = "capture the requests with `ctx-audit record`: this log does not show all that was sent"
+        else:
+            remedy = "check that the calls reach one account and region unchanged; a gateway may spread or rewrite them"
+        by_chance = cause.calls < (_FEWEST_MISSES if replay.upper_bound else 2)
+        finding = loss_finding(cause, facts, remedy, Severity.NOTE if by_chance else Severity.WARNING)
+        yield replace(finding, message=f"{percent(rate)} of the achievable cache reads happened: {finding.message}")

@@ -1,0 +1,43 @@
+import typer
+
+from ctx_audit.cli import options
+from ctx_audit.report.formats import Format
+
+
+def command(
+    paths: options.Paths = None,
+    model: options.Model = None,
+    input_format: options.InputFormat = None,
+    fail_on: options.FailOnOption = None,
+    config: options.Config = None,
+    format: options.FormatOption = Format.TERMINAL,
+    output: options.Output = None,
+    notes: options.Notes = False,
+    everything: options.Everything = False,
+) -> None:
+    """Replay a log against the provider's cache: what each call read, wrote and lost, and why."""
+    from ctx_audit.cli.output import emit, emit_problems
+    from ctx_audit.cli.settings import settings_from
+    from ctx_audit.engine.replaying import replay_probe
+    from ctx_audit.engine.run import run
+    from ctx_audit.report.formats import render
+    from ctx_audit.report.view import View
+
+    settings = settings_from(
+        paths, config=config, model=model, input_format=input_format, select=["cache"], fail_on=fail_on
+    )
+    audit = run(paths or ["."], settings, replay_probe)
+    view = View(notes=notes or fail_on is options.FailOn.NOTE, everything=everything)
+    if format is Format.TERMINAL:
+        from ctx_audit.report.terminal.replay import render_replay
+
+        report = render_replay(audit, view)
+    elif format is Format.JSON:
+        from ctx_audit.report.json_replay import replay_json
+
+        report = replay_json(audit)
+    else:
+        report = render(audit, view, format)
+    emit(report, output)
+    emit_problems(audit.errors)
+    raise typer.Exit(audit.exit_code(settings.fail_on))

@@ -1,0 +1,95 @@
+"""The marks of a context that shows a single call, and the edits that add or move one."""
+
+from typing import Any, NamedTuple
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.measure.cache.spots import Spot, spots_in
+from ctx_audit.model import (
+    Api,
+    Block,
+    Call,
+    Context,
+    Fix,
+    Kind,
+    Mark,
+    Put,
+    Remove,
+    Text,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Volatility,
+)
+from ctx_audit.providers.caching import CacheRules, Storage, cache_rules, is_replayable
+
+
+class Lone(NamedTuple):
+    call: Call
+    rules: CacheRules
+    blocks: list[Block]
+    stable: int  # how many blocks of the head come before the first that changes on every call
+    stable_tokens: int
+
+    @property
+    def marks(self) -> list[Mark]:
+        return sorted(self.call.marks, key=lambda mark: mark.position)
+
+
+def lone_request(context: Context, facts: Facts) -> Lone | None:
+    """None unless the context is one request, as it was sent, to a model that takes marks."""
+    if context.kind not in (Kind.REQUEST, Kind.LOG) or len(context.calls) > 1 or not is_replayable(context.calls[0]):
+        return None
+    call = context.calls[0]
+    rules = cache_rules(facts.model)
+    if rules is None or rules.storage is Storage.EVERYWHERE or not (call.model or facts.settings.model):
+        return None
+    head = call.head
+    stable = next((index for index, block in enumerate(head) if changing_spot(block, facts)), len(head))
+    return Lone(call, rules, call.blocks, stable, facts.meter.prefix(call, stable))
+
+
+def changing_spot(block: Block, facts: Facts) -> Spot | None:
+    spots = spots_in(block, facts.settings.section_components, rendered=True) if isinstance(block.content, Text) else []
+    return next((spot for spot in spots if spot.volatility is Volatility.CALL), None)
+
+
+def mark_fix(lone: Lone, facts: Facts, position: int, instead_of: Mark | None = None) -> Fix | None:
+    """Marks the first `position` blocks. None where that cannot be written, or would make one mark too many."""
+    others = [mark for mark in lone.marks if mark is not instead_of]
+    if facts.context.kind is not Kind.REQUEST or not position or len(others) >= lone.rules.most_marks:
+        return None
+    removal = (Remove(instead_of.origin),) if instead_of else ()
+    if any(mark.position == position for mark in others):
+        return Fix("remove the cache mark", removal, safe=True) if removal else None
+    # A mark may not outlast the ones before it.
+    later = [mark for mark in lone.marks if mark.position > position]
+    put = _marking(lone, position, next((mark.ttl for mark in later if mark.ttl == "1h"), ""))
+    return put and Fix(f"{'move the' if instead_of else 'add a'} cache mark", (*removal, put), safe=True)
+
+
+def _marking(lone: Lone, position: int, ttl: str) -> Put | None:
+    block, api = lone.blocks[position - 1], lone.call.api
+    origin, content = block.origin, block.content
+    pointer = origin.pointer or ""
+    lifetime = {"ttl": ttl} if ttl else {}
+    if api is Api.BEDROCK:
+        # A cache point is a list element of its own, which can only be appended.
+        holder = pointer.rsplit("/", 2)[0]
+        is_last = position == len(lone.blocks) or not (lone.blocks[position].origin.pointer or "").startswith(holder)
+        point = {"cachePoint": {"type": "default", **lifetime}}
+        can_append = is_last and pointer.endswith(("/text", "/toolSpec", "/toolResult"))
+        return Put(origin._replace(pointer=f"{holder}/-"), point) if can_append else None
+    is_claude = api is Api.ANTHROPIC
+    if is_claude != (lone.rules.storage is Storage.MARKS):
+        return None
+    mark: dict[str, Any] = {"type": "ephemeral", **lifetime} if is_claude else {"mode": "explicit"}
+    if is_claude and isinstance(content, Tool | ToolCall):
+        return None if isinstance(content, Tool) and content.deferred else Put(origin.child(lone.rules.mark), mark)
+    if (pointer.endswith("/text") and block.text) or (is_claude and isinstance(content, ToolResult)):
+        return Put(
+            origin._replace(pointer=pointer.removesuffix("/text").removesuffix("/content")).child(lone.rules.mark), mark
+        )
+    if type(content) is Text and content.text and pointer.endswith(("/system", "/content")):
+        kind = "input_text" if api is Api.OPENAI_RESPONSES else "text"
+        return Put(origin, [{"type": kind, "text": content.text, lone.rules.mark: mark}])
+    return None

@@ -1,0 +1,138 @@
+"""What a log would have cost under other policies. Each is worked out on the replay's rows, apart from the others."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ctx_audit.measure.cache.losses import cost_of, repaired
+from ctx_audit.measure.cache.results import Fault, Replay, hit_rate
+from ctx_audit.measure.meter import Meter
+from ctx_audit.model import Call, Context, History, Tool, ToolCall, Usage
+from ctx_audit.providers.caching import Storage, cache_rules
+from ctx_audit.wording import listed, percent, plural
+
+_COMPACT_AT = 0.75  # of the budget
+_KEPT = 0.25  # of the history, by a compaction
+
+
+class Outcome(NamedTuple):
+    policy: str
+    peak: int  # tokens of the largest call
+    hit_rate: float
+    cost: float | None  # of the input, in US dollars
+    remark: str = ""
+
+
+def outcomes_of(
+    context: Context, replay: Replay, meter_of: Callable[[Call], Meter], budget: int | None
+) -> list[Outcome]:
+    def outcome(policy: str, usages: Sequence[Usage], remark: str) -> Outcome:
+        return Outcome(
+            policy, max(usage.input for usage in usages), hit_rate(usages), cost_of(usages, replay.models), remark
+        )
+
+    # A conversation's rows are in time order, and so are its calls.
+    remaining = [iter(conversation.calls) for conversation in context.conversations]
+    calls = [next(remaining[row.conversation]) for row in replay.rows]
+    volatile = {cause.key for cause in replay.causes if cause.first.fault is Fault.VOLATILE}
+    moved = listed(sorted(subject for _, subject in volatile))
+    unused = _unused_tools(context)
+    without_tools = [
+        _without(
+            row.usage, sum(meter_of(call).content(one.content) for one in call.tools if _name(one.content) in unused)
+        )
+        for row, call in zip(replay.rows, calls, strict=True)
+    ]
+    compacted, compactions = _compacted(replay, calls, meter_of, budget)
+    assumed = replay.assumed and replay.billed_hit_rate is None
+    return [
+        outcome(
+            "as it is", [row.usage for row in replay.rows], "assumes that every call is cached to its end" * assumed
+        ),
+        outcome(
+            "volatile content moved",
+            [repaired(row, volatile) for row in replay.rows],
+            f"moves what changes in {moved}" if moved else "nothing volatile is ahead of stable text",
+        ),
+        outcome(
+            "unused tools dropped",
+            without_tools,
+            f"drops {listed(sorted(unused))}"
+            if unused
+            else "no tool goes unused"
+            if context.tools
+            else "the log shows no tools",
+        ),
+        outcome(
+            f"compaction at {percent(_COMPACT_AT)}",
+            compacted,
+            _compaction_remark(compactions, budget),
+        ),
+    ]
+
+
+def _name(content: object) -> str:
+    return content.name if isinstance(content, Tool) and not content.builtin else ""
+
+
+def _unused_tools(context: Context) -> set[str]:
+    unused = {_name(block.content) for block in context.tools.values()} - {""}
+    seen: set[History] = set()
+    for call in context.calls if unused else ():
+        blocks, link = list(call.reply), call.history
+        while link not in seen and link.block and link.parent is not None:
+            seen.add(link)
+            blocks.append(link.block)
+            link = link.parent
+        unused -= {block.content.name for block in blocks if isinstance(block.content, ToolCall)}
+    return unused
+
+
+def _without(usage: Usage, tokens: int) -> Usage:
+    """A call less so many tokens at the start of its prefix."""
+    tokens = min(tokens, usage.input)
+    unread = min(tokens, usage.cache_read or 0)
+    written, long = (max((part or 0) - (tokens - unread), 0) for part in (usage.cache_write, usage.cache_write_long))
+    return Usage(usage.input - tokens, (usage.cache_read or 0) - unread, written, None, long)
+
+
+def _compacted(
+    replay: Replay, calls: Sequence[Call], meter_of: Callable[[Call], Meter], budget: int | None
+) -> tuple[list[Usage], int]:
+    """A compaction keeps the newest part of the history, and the next call can read only what comes before it."""
+    usages: list[Usage] = []
+    fixed: dict[int, int] = {}
+    removed: dict[int, int] = {}
+    latest: dict[int, int] = {}
+    compactions = 0
+    for row, call in zip(replay.rows, calls, strict=True):
+        usage, number, meter = row.usage, row.conversation, meter_of(call)
+        if number not in fixed:  # the instructions and tools, those that a transcript does not show included
+            fixed[number] = max(usage.input - meter.total(call) + meter.prefix(call, len(call.head)), 0)
+        if usage.input < latest.get(number, 0) * _COMPACT_AT:  # the log's own compaction
+            removed[number] = 0
+        latest[number], head = usage.input, fixed[number]
+        gone = min(removed.get(number, 0), max(usage.input - head, 0))
+        size, read = usage.input - gone, max(row.read - gone, min(row.read, head))
+        if budget and size > _COMPACT_AT * budget > head and not row.opens:
+            cut = int((size - head) * (1 - _KEPT))
+            removed[number], size, read = gone + cut, size - cut, min(read, head)
+            compactions += 1
+        rules = cache_rules(meter.model) if size < usage.input else None
+        if rules and rules.storage is not Storage.EVERYWHERE and (usage.cache_write or row.read):
+            written = max(size - read - (usage.input - row.read - (usage.cache_write or 0)), 0)
+            usage = Usage(size, read, written, None, written if usage.cache_write_long else 0)
+        elif size < usage.input:
+            usage = Usage(size, read)
+        usages.append(usage)
+    return usages, compactions
+
+
+def _compaction_remark(compactions: int, budget: int | None) -> str:
+    if not budget:
+        return "the model's window is unknown; set a total budget"
+    if not compactions:
+        return f"no conversation grows past {int(_COMPACT_AT * budget):,} tokens; --budget total=N tries a lower limit"
+    return (
+        f"{plural(compactions, 'compaction')} at {int(_COMPACT_AT * budget):,} tokens, keeping {percent(_KEPT)} of "
+        "the history; the cost of writing summaries is left out"
+    )
