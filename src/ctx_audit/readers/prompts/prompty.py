@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctx_audit.model import AuditError, Block, Context, Kind, Origin, Role
+from ctx_audit.providers.schemas import subschemas
 from ctx_audit.readers.dialects.tools import is_tool, parse_output_schema, parse_tools
 from ctx_audit.readers.front_matter import front_matter_of
 from ctx_audit.readers.input_file import InputFile
@@ -43,7 +44,9 @@ def read(file: InputFile) -> list[Context]:
     call.output_schema = parse_output_schema(parameters, model_origin._replace(pointer=None))
     # In the first version of the format, `outputs` only documents the reply.
     if call.output_schema is None and "api" not in as_dict(model) and front.fields.get("outputs"):
-        call.output_schema = output_block(_object(front.fields["outputs"]), front.origins.get("outputs", origin))
+        call.output_schema = output_block(
+            _closed(_object(front.fields["outputs"])), front.origins.get("outputs", origin)
+        )
     context = references.credit(lone_call(call, file, "prompty", Kind.PROMPT))
     context.notices += [f"{file.path}: `{key}` is not valid YAML and is passed over" for key in front.malformed]
     return [context]
@@ -61,8 +64,7 @@ def _tools(entries: list[dict[str, Any]], origin: Origin) -> Iterator[Block]:
         if is_tool(entry):
             yield from parse_tools(entry, origin.child(index)).blocks
         elif entry.get(first_key(entry, "kind", "type"), "function") == "function":
-            tool = {key: entry.get(key) for key in ("name", "description", "strict")}
-            tool["name"] = tool["name"] or entry.get("id")
+            tool = {"name": entry.get(first_key(entry, "name", "id")), "description": entry.get("description")}
             # The schema is not written as it is sent, so nothing in it has a pointer.
             place = origin if origin.pointer is None else Origin(origin.path, offset=0)
             yield from parse_tools(tool | {"parameters": _object(entry.get("parameters"))}, place).blocks
@@ -89,3 +91,11 @@ def _property(field: dict[str, Any]) -> dict[str, Any]:
     schema |= {"description": field["description"]} if as_str(field.get("description")) else {}
     schema |= {"enum": values} if (values := as_list(field.get(first_key(field, "enumValues", "enum")))) else {}
     return schema | ({"items": _property(as_dict(field.get("items")))} if name == "array" else {})
+
+
+def _closed(schema: dict[str, Any]) -> dict[str, Any]:
+    """The runtime asks for a strict reply."""
+    for _, node in subschemas(schema):
+        if node.get("type") == "object":
+            node["additionalProperties"] = False
+    return schema

@@ -1,0 +1,173 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from support import FIXTURES, findings, report, write
+
+STRING = {"type": "string"}
+PROSE = "Say which harbour is meant, as the pilots' almanac spells it, and never abbreviate. "
+
+
+def tool(name, properties=None, description="Looks it up.", **keywords):
+    schema = {"type": "object", "properties": properties or {"city": STRING}, **keywords}
+    return {"name": name, "description": description, "input_schema": schema}
+
+
+def talk(number, *names, **arguments):
+    calls = [
+        {"id": f"c{index}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for index, name in enumerate(names)
+    ]
+    results = [{"role": "tool", "tool_call_id": call["id"], "content": "Fine."} for call in calls]
+    turns = [{"role": "assistant", "tool_calls": calls}, *results] if calls else []
+    question, answer = {"role": "user", "content": f"Question {number}"}, {"role": "assistant", "content": "Done."}
+    return {"messages": [question, *turns, answer]}
+
+
+def total(path, *args):
+    return report("budget", path, *args)["contexts"][0]["tokens"]["total"]
+
+
+def pointers(finding):
+    return [location["pointer"] for location in finding["locations"]]
+
+
+@pytest.mark.parametrize("model", ["gpt-5.5", "claude-sonnet-4-6"])
+def test_an_enum_saves_what_removing_it_saves_and_is_not_also_an_oversized_tool(project, model):
+    ports = STRING | {"enum": [f"harbour-{number}" for number in range(400)]}
+    write("before.json", [tool("tides", {"port": ports}), tool("ferries", {"port": ports})])
+    write("after.json", [tool("tides", {"port": STRING}), tool("ferries", {"port": STRING})])
+    (finding,) = report("before.json", "--select", "schema", "--model", model)["findings"]
+    assert (finding["rule"], finding["severity"]) == ("schema/large-enum", "warning")
+    assert pointers(finding) == [f"/{index}/input_schema/properties/port/enum" for index in (0, 1)]
+    assert finding["tokens"] == total("before.json", "--model", model) - total("after.json", "--model", model)
+
+
+def test_savings_of_all_rules_stay_below_what_is_spent(project):
+    port = STRING | {"title": "Port", "enum": [f"harbour-{number}" for number in range(60)]}
+    write("tools.json", [tool(f"look_up_{number}", {"port": port}, PROSE * 40) for number in range(60)])
+    found = report("tools.json", "--select", "schema", "--ignore", "schema/rejected")["findings"]
+    assert len({finding["rule"] for finding in found}) == 4
+    assert sum(finding["tokens"] for finding in found) < total("tools.json")
+
+
+def test_an_oversized_tool_points_at_its_largest_part(project):
+    write("tools.json", [tool("tides", {"day": STRING, "port": STRING | {"description": PROSE * 60}})])
+    (finding,) = findings("schema/oversized-tool", "tools.json")
+    assert (finding["severity"], pointers(finding)) == ("warning", ["/0/input_schema/properties/port"])
+
+
+def test_a_log_is_one_finding_over_all_calls_with_cached_ones_at_the_cache_rate(project):
+    def log(cache_read):
+        body = {"model": "claude-sonnet-4-6", "tools": [tool("tides", description=PROSE * 40)]}
+        usage = {"input_tokens": 1500 - cache_read, "cache_read_input_tokens": cache_read, "output_tokens": 1}
+        return [
+            {"request": body | {"messages": [{"role": "user", "content": f"Day {day}"}]}, "response": {"usage": usage}}
+            for day in range(5)
+        ]
+
+    (cold,) = findings("schema/oversized-tool", write("cold.jsonl", log(0)))
+    (warm,) = findings("schema/oversized-tool", write("warm.jsonl", log(1400)))
+    assert "over 5 calls" in cold["stake"]
+    assert warm["cost"] == pytest.approx(cold["cost"] / 10, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("schema", "pointer", "words"),
+    [
+        ({"type": "float"}, "/type", 'write "number"'),
+        ({"type": "string", "required": True}, "/required", "list the name under `required`"),
+        ({"type": "object", "properties": {"required": ["a"]}}, "/properties/required", "move it out"),
+        ({"type": "string", "enum": "red"}, "/enum", "not valid"),
+        ({"type": "number", "minimum": 0, "exclusiveMinimum": True}, "/exclusiveMinimum", "not valid"),
+        ({"$ref": "#/$defs/Plac"}, "/$ref", "did you mean Place?"),
+        ({"$ref": "place.json"}, "/$ref", "not sent"),
+        ({"type": "object", "properties": {"days": STRING}, "required": ["day"]}, "/required/0", "did you mean days?"),
+    ],
+)
+def test_invalid_names_the_fault(project, schema, pointer, words):
+    write("tools.json", [tool("forecast", {"when": schema}, **{"$defs": {"Place": STRING}})])
+    (finding,) = findings("schema/invalid", "tools.json", "--select", "schema/invalid")
+    assert pointers(finding) == [f"/0/input_schema/properties/when{pointer}"]
+    assert words in finding["message"] + finding["help"]
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"properties": {"pair": {"type": "array", "items": [STRING, STRING]}}},
+        {"properties": {"a": {"$ref": "#/$defs/any%20thing"}}, "$defs": {"any thing": True}},
+        {"allOf": [{"properties": {"a": STRING}}, {"properties": {"b": STRING}, "required": ["a"]}], "required": ["b"]},
+        {"properties": {"a": {"type": "string", "default": {"type": "oops", "$ref": "#/nowhere"}}}},
+        {
+            "$schema": "http://json-schema.org/draft-04/schema#",
+            "properties": {"a": {"minimum": 0, "exclusiveMinimum": True}},
+        },
+    ],
+)
+def test_unusual_but_valid_schemas_pass(project, keywords):
+    write("tools.json", [{"name": "forecast", "input_schema": {"type": "object", **keywords}}])
+    assert report("tools.json", "--select", "schema/invalid")["findings"] == []
+
+
+def test_plainly_valid_schemas_do_not_load_jsonschema():
+    script = (
+        "import sys; from ctx_audit.engine.run import run; from ctx_audit.settings import Settings;"
+        "audit = run(sys.argv[1:], Settings(select=('schema',)));"
+        "assert audit.contexts and 'jsonschema' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, FIXTURES / "coach/before/tools.json"], check=True)
+
+
+def test_references_that_double_at_each_level_are_bounded(project):
+    levels = {
+        f"L{level}": {"type": "object", "properties": dict.fromkeys("ab", {"$ref": f"#/$defs/L{(level + 1) % 60}"})}
+        for level in range(60)
+    }
+    write("tools.json", [tool("tree", {"root": {"$ref": "#/$defs/L0"}}, **{"$defs": levels})])
+    rules = {finding["rule"] for finding in report("tools.json", "--select", "schema")["findings"]}
+    assert rules == {"schema/oversized-tool"}
+
+
+def test_unused_tools_are_judged_from_transcripts_in_other_files(project):
+    write("tools.json", [tool("forecast"), tool("tides", description=PROSE * 12), tool("ferries", None, PROSE * 12)])
+    write("logs/monday.jsonl", [talk(number, "forecast", city="Oslo") for number in range(15)])
+    write("logs/tuesday.jsonl", [talk(15, "ferries", city="Oslo"), *(talk(n, "forecast") for n in range(16, 30))])
+    write("logs/other.jsonl", [talk(number, "run_tests", "edit", "git", "tides") for number in range(30)])
+    never, rarely = sorted(findings("schema/unused-tool", "tools.json", "logs"), key=pointers)
+    assert "never called in 30 conversations: tides" in never["message"]
+    assert (never["severity"], pointers(never), pointers(rarely)) == ("warning", ["/1"], ["/2"])
+    assert "defer" in rarely["help"]
+    assert findings("schema/unused-tool", "tools.json", "logs/monday.jsonl") == []
+
+
+def test_a_rare_tool_stays_where_fetching_it_would_cost_more(project):
+    write("tools.json", [tool("forecast"), tool("tides")])
+    talks = [talk(0, "tides"), *(talk(number, "forecast") for number in range(1, 20))]
+    for conversation in talks:
+        conversation["messages"].insert(0, {"role": "system", "content": PROSE * 200})
+    assert findings("schema/unused-tool", "tools.json", write("talks.jsonl", talks)) == []
+
+
+def test_calls_behind_an_mcp_prefix_count_for_the_server(project):
+    write("tools.json", [tool("forecast"), tool("tides"), tool("ferries")])
+    write("logs/0.jsonl", [talk(number, "Read", "Bash", "mcp__sea__tides") for number in range(5)])
+    write("logs/1.jsonl", [talk(number, "Read", "Edit") for number in range(15)])
+    (finding,) = findings("schema/unused-tool", "tools.json", "logs")
+    assert sorted(pointers(finding)) == ["/0", "/2"]
+
+
+def test_unused_tools_replace_too_many_tools(project):
+    write("tools.json", [tool(f"look_up_{number}") for number in range(60)])
+    write("talks.jsonl", [talk(number, "look_up_0", city="Oslo") for number in range(20)])
+    found = report("tools.json", "talks.jsonl", "--select", "schema")["findings"]
+    assert [finding["rule"] for finding in found] == ["schema/unused-tool"]
+
+
+def test_a_parameter_that_is_always_null_is_unused(project):
+    properties = {"city": STRING, "units": {"type": ["string", "null"]}, "days": STRING}
+    write("tools.json", [tool("forecast", properties, required=list(properties))])
+    write("talks.jsonl", [talk(number, "forecast", city="Oslo", units=None) for number in range(20)])
+    (finding,) = findings("schema/unused-parameter", "tools.json", "talks.jsonl")
+    assert pointers(finding) == ["/0/input_schema/properties/units"]
