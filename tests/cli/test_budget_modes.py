@@ -109,3 +109,9 @@ def test_nothing_is_sent_without_the_flag_or_for_another_provider(project):
         notices = report("budget", "--online", write("prompt.md", PROMPT))["contexts"][0]["notices"]
     assert not requests
     assert any("Claude only" in notice for notice in notices)
+
+
+@pytest.mark.parametrize("flags", [["--what-if"], ["--online"], ["--by", "tool"], ["-m", "gpt-4o", "-m", "o3"]])
+def test_modes_do_not_mix(project, flags):
+    run = cli("budget", "--check-bill", write("calls.jsonl", [billed("Hello", 8)]), *flags)
+    assert run.code == 2 and "--check-bill does not go with" in run.err
