@@ -112,6 +112,7 @@ class Settings:
     counter: str | None = None  # the one that the budgets were set with
     scheduler: str | None = None  # a Dask address
     jobs: int | None = None  # the most processes
+    quick: bool | None = None  # estimate billed logs from lengths: always, never, or when they are very large
 
     def within(self, context: NamedContext | None) -> "Settings":
         return replace(self, **context.overrides) if context else self

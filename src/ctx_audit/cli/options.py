@@ -54,3 +54,10 @@ Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="Use this config, not the nearest ctx-audit.yaml.")
 ]
 Plugins = Annotated[list[str] | None, typer.Option("--plugins", metavar="FOLDER", help="Load rules from this folder.")]
+Baseline = Annotated[
+    str | None, typer.Option("--baseline", metavar="FILE", help="Leave out the findings that this file accepts.")
+]
+WriteBaseline = Annotated[
+    Path | None, typer.Option("--write-baseline", metavar="FILE", help="Accept today's findings by writing them here.")
+]
+Online = Annotated[bool, typer.Option("--online", help="Send each Claude context to Anthropic's API to be counted.")]

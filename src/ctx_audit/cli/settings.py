@@ -16,6 +16,15 @@ def settings_from(
     *,
     config: Path | None = None,
     plugins: Sequence[str] | None = None,
+    **flags: Any,
+) -> Settings:
+    """Every command gets its settings here."""
+    return with_flags(project_settings(paths or (), config, plugins or ()), **flags)
+
+
+def with_flags(
+    settings: Settings,
+    *,
     select: Sequence[str] | None = None,
     extend_select: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
@@ -23,8 +32,7 @@ def settings_from(
     fail_on: FailOn | None = None,
     **fields: Any,
 ) -> Settings:
-    """Every command gets its settings here. Other fields of `Settings` pass through; None means not given."""
-    settings = project_settings(paths or (), config, plugins or ())
+    """Other fields of `Settings` pass through; None means not given."""
     flags = {name: value for name, value in fields.items() if value is not None}
     if fail_on:
         flags["fail_on"] = None if fail_on is FailOn.NEVER else Severity(fail_on)

@@ -22,12 +22,22 @@ _FILE_KEYS = ("prompt", "tools", "source", "logs")
 def load_config(path: Path, plugin_folders: tuple[str, ...] = ()) -> Settings:
     """`plugin_folders` come from flags, and hold rules that the config may name."""
     document = Document(path)
+    settings = _layout(document, path)
+    folders = tuple(dict.fromkeys((*_plugin_folders(document, settings.root), *plugin_folders)))
+    return _with_rules(document, replace(settings, plugin_folders=folders))
+
+
+def load_layout(path: Path) -> Settings:
+    """All but the rules, so that no plugin is loaded."""
+    return _layout(Document(path), path)
+
+
+def _layout(document: Document, path: Path) -> Settings:
     values, root = document.values, os.path.abspath(path.parent)
     fail_on = values.get("fail_on", Severity.WARNING)
     settings = Settings(
         root=root,
         config_path=str(path),
-        plugin_folders=tuple(dict.fromkeys((*_plugin_folders(document, root), *plugin_folders))),
         fail_on=None if fail_on == "never" else Severity(fail_on),
         exclude=tuple(pattern for pattern, _ in _strings(values, "exclude", document.origin)),
         section_components={section_key(name): Component(to) for name, to in values.get("sections", {}).items()},
@@ -39,7 +49,7 @@ def load_config(path: Path, plugin_folders: tuple[str, ...] = ()) -> Settings:
             check_model(facts.get("like"), Settings())
     settings = replace(settings, **_scoped(document, values, document.origin, settings))
     contexts = tuple(_context(document, name, settings) for name in values.get("contexts", {}))
-    return _with_rules(document, replace(settings, contexts=contexts))
+    return replace(settings, contexts=contexts)
 
 
 def _strings(values: dict[str, Any], key: str, origin: Origin) -> list[tuple[str, Origin]]:

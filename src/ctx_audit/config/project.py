@@ -44,10 +44,19 @@ def work_tree_of(start: Path) -> Path | None:
 
 def error_at(message: str, origin: Origin) -> AuditError:
     """An error at a key of the config."""
+    import yaml
+
     from ctx_audit.readers.yaml_positions import YamlPositions
 
-    text = InputFile(origin.path).text
-    offset = YamlPositions(text).find(origin.pointer or "")[0]
+    try:
+        text = InputFile(origin.path).text
+        offset = YamlPositions(text).find(origin.pointer or "")[0]
+    except (
+        AuditError,
+        AttributeError,
+        yaml.YAMLError,
+    ):  # today's config, applied to a commit that had none or a broken one
+        return AuditError(message, origin.path)
     return AuditError(message, origin.path, text.count("\n", 0, offset) + 1)
 
 

@@ -13,8 +13,8 @@ from ctx_audit.readers.documents import load_json
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.wording import listed, plural
 
-VERSION = 1
-OVER_BUDGET = "budget/exceeded"
+_VERSION = 1
+_OVER_BUDGET = "budget/exceeded"
 
 
 class _Accepted(NamedTuple):
@@ -43,7 +43,7 @@ def write_baseline(audit: Audit, path: Path, root: str) -> None:
         for finding in audit.findings
     ]
     entries.sort(key=lambda entry: (entry["path"], entry["rule"], entry["fingerprint"]))
-    write_atomically(path, json.dumps({"version": VERSION, "findings": entries}, indent=2).encode() + b"\n")
+    write_atomically(path, json.dumps({"version": _VERSION, "findings": entries}, indent=2).encode() + b"\n")
 
 
 def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
@@ -59,7 +59,7 @@ def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
         if then and now and now != (then.model, then.counter):
             differences.add(f"{now[0]} with {now[1]} in place of {then.model} with {then.counter}")
         is_comparable = then and (not now or now[1] == then.counter)
-        if then is None or (is_comparable and _is_worse(finding, then)):
+        if then is None or (is_comparable and is_worse(finding, then.severity, then.tokens)):
             new.append(finding)
     if count := len(audit.findings) - len(new):
         audit.notices.append(f"{plural(count, 'finding is', 'findings are')} accepted by {path}.")
@@ -70,8 +70,9 @@ def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
     audit.findings = new
 
 
-def _is_worse(finding: Finding, then: _Accepted) -> bool:
-    return finding.severity.rank > then.severity.rank or (finding.rule == OVER_BUDGET and finding.tokens > then.tokens)
+def is_worse(finding: Finding, severity: Severity, tokens: int) -> bool:
+    """Whether it is graver than it was, or its budget is further exceeded."""
+    return finding.severity.rank > severity.rank or (finding.rule == _OVER_BUDGET and finding.tokens > tokens)
 
 
 def _read(path: str) -> dict[str, _Accepted]:
@@ -79,7 +80,7 @@ def _read(path: str) -> dict[str, _Accepted]:
         raise AuditError("the baseline does not exist; --write-baseline makes it", path)
     document: Any = load_json(InputFile(path).text, path)
     try:
-        if document["version"] > VERSION:
+        if document["version"] > _VERSION:
             raise AuditError(f"a baseline of version {document['version']} needs a newer ctx-audit", path)
         return {
             entry["fingerprint"]: _Accepted(

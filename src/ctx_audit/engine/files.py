@@ -10,6 +10,7 @@ from ctx_audit.engine.discovery import Input, is_wanted
 from ctx_audit.engine.naming import label_of
 from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.model import AuditError, Context, Kind, Problem
+from ctx_audit.providers.claude_api import Unreachable
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.registry import reader_for, reader_named
@@ -30,7 +31,7 @@ def audit_file(input: Input, settings: Settings, probe: Probe | None = None) -> 
     try:
         whole: list[Context] = []
         for context in _read(file, input, settings):
-            waits = context.kind in (Kind.PROMPT, Kind.TOOLS) or (input.held_back and context.kind is not Kind.LOG)
+            waits = context.kind is not Kind.LOG and (input.held_back or context.kind is not Kind.REQUEST)
             (unpaired if waits else whole).append(context)
         if whole and input.held_back and input.named:
             raise AuditError("it is a log, so the config must name it under `logs`")
@@ -43,6 +44,8 @@ def audit_file(input: Input, settings: Settings, probe: Probe | None = None) -> 
             for report, label in zip(audit.contexts, labels, strict=True):
                 report.entry, report.label = input.log_of, label
         problems = file.problems
+    except Unreachable:
+        raise
     except AuditError as error:
         problems = [replace(error.problem, path=error.problem.path or file.path)]
     except RecursionError:

@@ -12,6 +12,7 @@ from ctx_audit.engine.naming import label_of
 from ctx_audit.engine.no_source import is_source
 from ctx_audit.engine.pairing import join
 from ctx_audit.engine.results import Audit
+from ctx_audit.engine.walking import Patterns
 from ctx_audit.model import Context, Kind, Problem
 from ctx_audit.settings import NamedContext, Settings
 from ctx_audit.wording import suggestion
@@ -27,13 +28,16 @@ class Entry(NamedTuple):
     named: NamedContext
     files: dict[str, list[str]]  # absolute paths under prompt, tools, source and logs
     problems: list[Problem]
+    wanted: Patterns  # also matches files that are gone
 
     @property
     def parts(self) -> list[str]:
         return [*self.files["source"], *self.files["prompt"], *self.files["tools"]]
 
-    def faults(self, audit: Audit, whole_project: bool) -> list[Problem]:
+    def faults(self, audit: Audit, whole_project: bool, touching: set[str] | None) -> list[Problem]:
         """Its patterns that match nothing; else that it gave no context, unless a file's error has said why."""
+        if touching is not None and not any(map(self.wanted.verdict, touching)):
+            return []
         if self.problems or not whole_project or any(error.fatal for error in audit.errors):
             return self.problems
         if len(audit.contexts) < audit.context_count or any(one.entry == self.named.name for one in audit.contexts):
@@ -53,12 +57,13 @@ def entries_for(paths: Sequence[str], settings: Settings) -> list[Entry]:
         return os.path.join(file, "").startswith(tuple(scope))
 
     asked = []
-    for named, files, problems in entries:
+    for entry in entries:
+        named, files = entry.named, entry.files
         logs = list(filter(is_asked_for, files["logs"]))
-        if any(map(is_asked_for, Entry(named, files, problems).parts)):
-            asked.append(Entry(named, files | {"logs": logs}, problems))
+        if any(map(is_asked_for, entry.parts)):
+            asked.append(entry._replace(files=files | {"logs": logs}))
         elif logs or not any(named.patterns.values()):
-            asked.append(Entry(named, {key: [] for key in files} | {"logs": logs}, []))
+            asked.append(entry._replace(files={key: [] for key in files} | {"logs": logs}, problems=[]))
     return asked
 
 
@@ -116,7 +121,8 @@ def _uses(context: Context, files: Collection[str]) -> bool:
 
 
 def _entry(named: NamedContext, settings: Settings) -> Entry:
-    entry = Entry(named, {role: [] for role in named.patterns}, [])
+    globs = [f"/{os.path.normpath(pattern.glob)}" for patterns in named.patterns.values() for pattern in patterns]
+    entry = Entry(named, {role: [] for role in named.patterns}, [], Patterns(settings.root, globs))
     for role, patterns in named.patterns.items():
         for pattern in patterns:
             files = list(_matches(pattern.glob, role, settings))

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from ctx_audit.lint.change import Change
 from ctx_audit.lint.facts import Facts
 from ctx_audit.measure.budget import Budget
-from ctx_audit.model import Context, Finding, Kind, Problem, Severity, Usage
+from ctx_audit.measure.growth import Growth
+from ctx_audit.model import Context, Finding, Kind, Location, Problem, Severity, Usage
 from ctx_audit.providers.models import ModelFacts
 from ctx_audit.providers.tokenizers import counter_for
 
@@ -29,12 +31,48 @@ class ContextReport:
     billed: Usage | None
     notices: list[str]
     detail: Any = None  # what the run's probe gave
+    growth: Growth | None = None  # of the conversation that holds the largest call
     entry: str = ""  # the name of the config's context that it belongs to
     label: str = ""  # tells it from the other contexts of its first file, whatever it or the file is called
 
     @property
     def counter(self) -> str:
         return counter_for(self.model.tokenizer).name
+
+
+class ContextChange(NamedTuple):
+    change: Change
+    base: ContextReport | None
+    head: ContextReport | None
+    differs_at: Location | None  # the change's divergence, located
+
+    @property
+    def report(self) -> ContextReport:
+        report = self.head or self.base
+        assert report
+        return report
+
+    @property
+    def status(self) -> str:
+        if not (self.base and self.head):
+            return "added" if self.head else "deleted"
+        if self.differs_at or self.change.total.base != self.change.total.head:
+            return "changed"
+        return "unchanged" if self.base.paths == self.head.paths else "renamed"
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """US dollars for 1,000 uncached calls, before and after."""
+        before, after = (self.report.model.price(Usage(tokens)) for tokens in self.change.total[1:])
+        return None if before is None or after is None else (before * 1000, after * 1000)
+
+
+class Comparison(NamedTuple):
+    contexts: list[ContextChange]
+    fixed: list[Finding]
+    unchanged: int  # findings
+    ref: str = ""
+    commit: str = ""  # the merge base
 
 
 @dataclass
@@ -45,6 +83,8 @@ class Audit:
     notices: list[str] = field(default_factory=list)
     summaries: list[tuple[str, Any]] = field(default_factory=list)  # for project rules, with the rule's name
     context_count: int = 0  # counts the contexts that a run's `keep` has let go, too
+    manuals: dict[str, str] = field(default_factory=dict)  # of the rules that ran, by name
+    comparison: Comparison | None = None  # under `diff`, where `findings` are the new ones
 
     def add(self, other: "Audit") -> None:
         self.contexts += other.contexts

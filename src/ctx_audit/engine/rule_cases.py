@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ctx_audit.config.project import config_in, settings_of
+from ctx_audit.engine.comparing import compared, snapshot
+from ctx_audit.engine.matching import counterparts
 from ctx_audit.engine.results import Audit
 from ctx_audit.engine.run import run
 from ctx_audit.lint.rule import Rule
@@ -53,4 +56,17 @@ def _fault(rule: Rule, case: Path, plugin_folders: Sequence[str]) -> str:
 
 def _audit(rule: Rule, case: Path, plugin_folders: Sequence[str]) -> Audit:
     settings = settings_of(config_in(case), case, plugin_folders)
-    return run([os.fspath(case)], replace(settings, select=(rule.name,), extend_select=(), ignore=()))
+    settings = replace(settings, select=(rule.name,), extend_select=(), ignore=())
+    if rule.subject != "change":
+        return run([str(case)], settings)
+    audits = []
+    for side in (case / "base", case / "head"):
+        if not side.is_dir():
+            raise AuditError("the case of a change rule holds the folders base and head")
+        with chdir(side):
+            audits.append(run(["."], replace(settings, root=os.getcwd()), snapshot))
+    base, head = audits
+    head.errors += base.errors
+    with chdir(case / "head"):
+        pairs = counterparts(base.contexts, head.contexts, {})
+        return compared(base, head, pairs, {}, replace(settings, root=os.getcwd()))

@@ -20,7 +20,7 @@ from ctx_audit.engine.variables import with_volatilities
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.running import run_rules
 from ctx_audit.lint.selection import selected_rules
-from ctx_audit.model import Problem
+from ctx_audit.model import Finding, Problem, Severity
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
 from ctx_audit.settings import Settings
@@ -95,13 +95,14 @@ def audit_inputs(
         inputs = [input for input in inputs if os.path.abspath(input.path) in touching]
     audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
     audit.errors += load_rules(settings.plugin_folders).problems if settings.run_rules else []
-    audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project)]
+    audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project, touching)]
     _run_project_rules(audit, settings, files)
     if not keep:
         review_limits(audit, settings, whole_project, with_flags=touching is None)
     audit.findings = ranked(audit, settings.root)
     sieve.sifted(audit)
     sieve.account_for(audit, inputs, whole_project, partial=touching is not None)
+    audit.manuals = {rule.name: rule.manual for rule in selected_rules(settings)}
     audit.errors, audit.notices = list(dict.fromkeys(audit.errors)), list(dict.fromkeys(audit.notices))
     return audit
 
@@ -135,7 +136,14 @@ def _run_project_rules(audit: Audit, settings: Settings, files: dict[str, InputF
     for rule in selected_rules(settings):
         if summaries := [summary for name, summary in audit.summaries if name == rule.name]:
             findings, problems = run_rules([rule], summaries, settings, settings)
+            # One cause is one finding, and the project's view of it is the more specific.
+            explained = {_cause_of(finding) for finding in findings if finding.severity is not Severity.NOTE} - {None}
+            audit.findings = [finding for finding in audit.findings if _cause_of(finding) not in explained]
             audit.add(Audit(findings=located(findings, files), errors=problems))
+
+
+def _cause_of(finding: Finding) -> tuple[str, str] | None:
+    return (finding.cause, finding.locations[0].origin.path) if finding.cause and finding.locations else None
 
 
 def _check(settings: Settings) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,11 +22,15 @@ class Patterns:
 
     def __init__(self, folder: str, lines: Sequence[str]) -> None:
         self._prefix = os.path.join(os.path.abspath(folder), "")
-        self._spec = _compiled(lines) if lines else None
+        self._lines = lines
+
+    @cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        return _compiled(self._lines)
 
     def verdict(self, absolute_path: str) -> bool | None:
         """True for a match, False for a negated one, None for neither. A folder's path ends with a separator."""
-        if self._spec is None or not absolute_path.startswith(self._prefix):
+        if not self._lines or not absolute_path.startswith(self._prefix):
             return None
         return self._spec.check_file(absolute_path.removeprefix(self._prefix)).include
 

@@ -11,8 +11,18 @@ if TYPE_CHECKING:
 
 class Format(StrEnum):
     TERMINAL = "terminal"
+    CONCISE = "concise"
     JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+    GITLAB = "gitlab"
+    MARKDOWN = "markdown"
+    HTML = "html"
+
+
+_FOR_COMPARISONS = {Format.TERMINAL: "terminal.diff", Format.JSON: "json_diff"}
 
 
 def render(audit: "Audit", view: "View", format: Format) -> str:
-    return str(import_module(f"ctx_audit.report.{format}").render(audit, view))
+    module = _FOR_COMPARISONS.get(format, format) if audit.comparison else format
+    return str(import_module(f"ctx_audit.report.{module}").render(audit, view))

@@ -1,0 +1,9 @@
+- id: ctx-audit
+  name: ctx-audit
+  description: Audit the prompts, tools and model calls whose files a commit changes or deletes.
+  entry: ctx-audit check --changed
+  language: python
+  types: [text]
+  # A commit that only deletes a file passes no names.
+  always_run: true
+  require_serial: true

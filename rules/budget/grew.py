@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.change import Change, Snapshot
+from ctx_audit.plugin import Finding, Location, Origin, Settings, Severity, rule
+from ctx_audit.settings import By
+from ctx_audit.wording import dollars, listed, percent
+
+
+@rule("budget/grew", subject="change")
+def grew(change: Change, settings: Settings) -> Iterator[Finding]:
+    """A change makes a context grow by more than you allow.
+
+    A prompt seldom jumps over its budget: it gains a paragraph here and a tool there, and each call pays for them
+    from then on. This rule puts the growth of one change in front of its reviewer. It runs under `ctx-audit diff`,
+    once you have set a limit, as a share of the old size or in tokens:
+
+        ctx-audit diff origin/main --max-growth 10%
+
+    or with `max_growth` in ctx-audit.yaml, for the project or one context. With 10%, going from 2,000 tokens to 2,300
+    fails, and going to 2,200 passes. Both sides are counted with one counter. A new context has not grown; give it a
+    budget.
+    """
+    limit, (_, before, after) = settings.max_growth, change.total
+    if not (limit and change.base and change.head):
+        return
+    allowed, growth = limit.in_tokens(max(before, 1)) or 0, after - before
+    if growth <= allowed:
+        return
+    parts = [row for by in (By.SECTION, By.TOOL) for row in change.shifts(by)] or change.shifts(By.COMPONENT)
+    gains = sorted((row for row in parts if row.head > row.base), key=lambda row: row.base - row.head)
+    origin = (gains and _origin_of(gains[0].name, change.head)) or (change.divergence or change.head).origin
+    cost = change.head.model.input_cost(growth)
+    calls, period = (settings.calls_per_day, "a day") if settings.calls_per_day else (1000, "per 1,000 calls")
+    allowance = f"{limit.share * 100:g}% is" if limit.share is not None else f"{allowed:,} tokens are"
+    yield Finding(
+        message=f"{change.name} grew by {percent(growth, before)}, from {before:,} to {after:,} tokens; "
+        f"{allowance} allowed",
+        stake=f"{growth:,} more tokens a call" + (f": {dollars(cost * calls)} {period}" if cost else ""),
+        help="cut as much as you add, load the new part on demand, or raise `max_growth`",
+        locations=[Location(origin, listed(f"{row.name} +{row.head - row.base:,}" for row in gains))],
+        severity=Severity.ERROR,
+        tokens=growth,
+        cost=cost,
+        key=change.name,
+    )
+
+
+def _origin_of(part: str, head: Snapshot) -> Origin | None:
+    return next((item.origin for item in head.budget.items if part == item.tool or part in item.sections), None)

@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ctx_audit.cli import options
+
+
+def command(
+    paths: options.Paths = None,
+    model: options.Model = None,
+    write_baseline: options.WriteBaseline = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the config that is there.")] = False,
+    format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
+) -> None:
+    """Write ctx-audit.yaml here from the contexts that are found, with budgets at today's size plus 10%."""
+    import os
+    from dataclasses import replace
+
+    from ctx_audit.cli.output import emit, emit_problems
+    from ctx_audit.config.project import CONFIG_NAMES, config_in, settings_of
+    from ctx_audit.engine import baseline, initial
+    from ctx_audit.engine.ranking import project_path
+    from ctx_audit.engine.run import run
+    from ctx_audit.files import write_atomically
+    from ctx_audit.model import AuditError
+    from ctx_audit.report.json import as_json, dump
+    from ctx_audit.report.printable import printable
+    from ctx_audit.wording import plural
+
+    existing = config_in(Path())
+    if existing and not force:
+        raise AuditError("it exists already; --force replaces it", str(existing))
+    if "-" in (paths or ()):
+        raise AuditError("a config can name only files, not standard input")
+    config, root = existing or Path(CONFIG_NAMES[0]), os.getcwd()
+    audit = run(paths or [], replace(settings_of(None, Path()), model=model), initial.tool_files)
+    if audit.exit_code(None) == 0:
+        entries = initial.entries_of(audit.contexts, root, paths or ())
+        accepted = project_path(str(write_baseline), root) if write_baseline else None
+        write_atomically(config, initial.config_text(entries, accepted).encode(errors="replace"))
+        audit = run([], settings_of(config, Path()))
+        failing = plural(len(audit.failing()), "finding")
+        audit.notices = [f"Wrote {config} with {plural(len(entries), 'context')}."]
+        if write_baseline:
+            baseline.write_baseline(audit, write_baseline, root)
+            audit.notices.append(f"Wrote {write_baseline}, which accepts today's findings.")
+        elif audit.failing():
+            audit.notices.append(f"`ctx-audit` fails today, with {failing}. To accept what it finds:")
+            audit.notices.append("  ctx-audit init --force --write-baseline ctx-audit-baseline.json")
+    as_text = "".join(f"{printable(notice)}\n" for notice in audit.notices)
+    emit(dump(as_json(audit)) if format is options.PlainFormat.JSON else as_text)
+    emit_problems(audit.errors)
+    raise typer.Exit(audit.exit_code(None))

@@ -1,0 +1,71 @@
+"""Drafts a config from what a run found."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import yaml
+
+from ctx_audit.engine.ranking import project_path
+from ctx_audit.engine.results import ContextReport
+from ctx_audit.lint.facts import Facts
+from ctx_audit.measure.meter import Meter
+from ctx_audit.model import Component, Context, Kind
+from ctx_audit.readers.harnesses import ON_DEMAND
+
+HEADROOM = 0.1
+
+_LEAST_HEADROOM = 30  # tokens: a sentence
+_PREAMBLE = """\
+# Budgets are the sizes that `ctx-audit init` found, plus 10%. Paths are relative to this file.
+# `ctx-audit diff` fails a change that adds more than max_growth to a context.
+"""
+
+
+def tool_files(context: Context, _facts: Facts) -> set[str]:
+    """The probe that the run needs."""
+    return {block.origin.path for block in context.tools.values()}
+
+
+def entries_of(contexts: Sequence[ContextReport], root: str, named: Collection[str]) -> dict[str, dict[str, Any]]:
+    """The config's `contexts`. `named` are the paths on the command line."""
+    in_file = Counter(context.paths[0] for context in contexts)
+    entries: dict[str, dict[str, Any]] = {}
+    for context in contexts:
+        first, path = context.paths[0], project_path(context.paths[0], root)
+        if context.kind is Kind.LOG:
+            entries[path] = {"logs": path}
+        elif context.kind is Kind.INSTRUCTIONS and first not in named:
+            if context.format != ON_DEMAND:
+                entries[context.label or os.path.basename(context.name)] = _counted(context)
+        else:
+            files = {{Kind.SOURCE: "source", Kind.TOOLS: "tools"}.get(context.kind, "prompt"): path}
+            last = context.paths[-1]
+            if context.kind is Kind.PROMPT and last != first and last in context.detail:
+                files["tools"] = project_path(last, root)
+            only = {"only": context.label} if in_file[first] > 1 and context.label else {}
+            entries[context.name] = files | only | _counted(context)
+    return entries
+
+
+def config_text(entries: dict[str, dict[str, Any]], baseline: str | None) -> str:
+    config = {"version": 1, "max_growth": "10%", **({"baseline": baseline} if baseline else {}), "contexts": entries}
+    return _PREAMBLE + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _counted(context: ContextReport) -> dict[str, Any]:
+    budget = context.budget
+    sizes = {"total": budget.total}
+    if context.kind is not Kind.TOOLS and (tools := budget.components.get(Component.TOOLS)):
+        sizes["tools"] = tools
+    # An estimate may be low, and the budget must hold where the real tokenizer runs.
+    headroom = HEADROOM + (Meter(context.model).error if budget.method == "estimate" else 0)
+    budgets = {
+        name: math.ceil((size + max(size * headroom, _LEAST_HEADROOM)) / 10) * 10 for name, size in sizes.items()
+    }
+    return ({"model": context.model.id} if context.model.known else {}) | {
+        "counter": context.counter,
+        "budgets": budgets,
+    }

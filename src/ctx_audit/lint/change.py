@@ -1,0 +1,79 @@
+"""The subject of a change rule: one context at the merge base and in the work tree."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ctx_audit.measure.breakdown import breakdown
+from ctx_audit.measure.budget import Budget
+from ctx_audit.measure.cache.text_changes import common_start
+from ctx_audit.measure.meter import Meter
+from ctx_audit.model import Block, Origin, Text
+from ctx_audit.providers.models import ModelFacts
+from ctx_audit.settings import By
+
+
+class Snapshot(NamedTuple):
+    """The largest call of a context."""
+
+    origin: Origin
+    model: ModelFacts
+    budget: Budget
+    blocks: tuple[Block, ...]  # in prefix order
+
+
+class Shift(NamedTuple):
+    """The tokens of one component, section or tool, before and after."""
+
+    name: str
+    base: int
+    head: int
+
+
+class Divergence(NamedTuple):
+    """Where the prefix first differs: a cache that the base wrote serves nothing from here on."""
+
+    origin: Origin
+    shared_tokens: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """Both sides are counted for the head's model. An added context has no base, a deleted one no head."""
+
+    name: str
+    base: Snapshot | None
+    head: Snapshot | None
+
+    @property
+    def total(self) -> Shift:
+        base, head = (side.budget.total if side else 0 for side in (self.base, self.head))
+        return Shift("total", base, head)
+
+    def shifts(self, by: By) -> list[Shift]:
+        """The rows that differ, the largest difference first."""
+        base, head = (Counter(breakdown(side.budget, by) if side else {}) for side in (self.base, self.head))
+        rows = (Shift(name, base[name], head[name]) for name in {**head, **base})
+        # Rows in brackets are what has no section or tool, and the components already show that.
+        moved = (row for row in rows if row.base != row.head and not row.name.startswith("("))
+        return sorted(moved, key=lambda row: -abs(row.head - row.base))
+
+    @cached_property
+    def divergence(self) -> Divergence | None:
+        if not (self.base and self.head):
+            return None
+        for position, (old, new) in enumerate(zip_longest(self.base.blocks, self.head.blocks)):
+            if old and new and (old.content, old.role) == (new.content, new.role):
+                continue
+            items = self.head.budget.items
+            shared = sum(item.tokens for item in items if item.position is not None and item.position < position)
+            if new is None:
+                last = self.head.blocks[-1] if self.head.blocks else None
+                return Divergence(last.origin_at(len(last.text)) if last else self.head.origin, shared)
+            if old and isinstance(old.content, Text) and isinstance(new.content, Text):
+                same = new.text[: common_start(old.text, new.text)]
+                return Divergence(new.origin_at(len(same), 1), shared + Meter(self.head.model).text(same))
+            return Divergence(new.origin, shared)
+        return None

@@ -1,0 +1,49 @@
+"""What the formats for editors and CI have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from ctx_audit.config.project import work_tree_of
+from ctx_audit.engine.ranking import project_path
+from ctx_audit.engine.results import Audit
+from ctx_audit.model import Finding, Location, Severity
+from ctx_audit.report.printable import printable
+from ctx_audit.report.view import View
+from ctx_audit.wording import listed, plural
+
+
+def shown(audit: Audit, view: View) -> list[Finding]:
+    """Notes would crowd out the few annotations that a pull request shows, so they must be asked for."""
+    with_notes = view.notes or view.everything
+    return [finding for finding in audit.findings if with_notes or finding.severity is not Severity.NOTE]
+
+
+def repository_path(path: str) -> str:
+    """Forges match files by their path from the top of the repository."""
+    return project_path(path, str(work_tree_of(Path.cwd()) or Path.cwd()))
+
+
+def main_path(finding: Finding, audit: Audit) -> str:
+    """A finding without a place is put on its context's file, since forges drop one that has no file."""
+    if finding.locations:
+        return finding.locations[0].origin.path
+    return next((context.paths[0] for context in audit.contexts if context.name == finding.context), ".")
+
+
+def place_of(location: Location) -> str:
+    path = repository_path(location.origin.path)
+    return f"{path}:{location.place.line}" if location.place.line else path
+
+
+def sentences(finding: Finding) -> list[str]:
+    """The message, the stake and the remedy, a line each."""
+    return [
+        printable(line) for line in (finding.message, finding.stake, finding.help and f"help: {finding.help}") if line
+    ]
+
+
+def tally(findings: Sequence[Finding], adjective: str = "") -> str:
+    counts = Counter(finding.severity for finding in findings)
+    kinds = (plural(counts[severity], adjective + severity) for severity in reversed(Severity) if counts[severity])
+    return listed(kinds) or f"No {adjective}findings"

@@ -1,0 +1,68 @@
+"""How a comparison is worded, in the terminal and in Markdown alike."""
+
+from ctx_audit.engine.results import Audit, Comparison, ContextChange
+from ctx_audit.lint.change import Shift
+from ctx_audit.report.annotations import tally
+from ctx_audit.report.view import View
+from ctx_audit.settings import By
+from ctx_audit.wording import dollars, percent, plural
+
+HEADER = ("", "base", "head", "change")
+MOST_CONTEXTS = 10
+
+_MOST_ROWS = 8
+
+
+def changed(comparison: Comparison) -> list[ContextChange]:
+    """The largest difference first."""
+    moved = (one for one in comparison.contexts if one.status != "unchanged")
+    return sorted(moved, key=lambda one: -abs(one.change.total.head - one.change.total.base))
+
+
+def title(one: ContextChange) -> str:
+    renamed = one.base and one.head and one.base.paths[0] != one.head.paths[0]
+    status = f"was {one.base.paths[0]}" if one.base and renamed else one.status
+    return ", ".join(filter(None, [one.report.paths[0], "" if status == "changed" else status]))
+
+
+def rows(one: ContextChange, view: View) -> list[tuple[str, str, str, str]]:
+    """Components and the total; then sections and tools, which are parts of those."""
+    change = one.change
+    table = [_row(shift) for shift in (*change.shifts(By.COMPONENT), change.total)]
+    for by in (By.SECTION, By.TOOL) if one.base and one.head else ():
+        shifts = change.shifts(by)
+        rest = [] if view.everything or len(shifts) <= _MOST_ROWS + 1 else shifts[_MOST_ROWS:]
+        table += [_row(shift._replace(name=f"{by} {shift.name}")) for shift in shifts[: len(shifts) - len(rest)]]
+        if rest:
+            sums = sum(shift.base for shift in rest), sum(shift.head for shift in rest)
+            table.append(_row(Shift(f"{len(rest):,} more {by}s", *sums)))
+    return table
+
+
+def remarks(one: ContextChange) -> list[str]:
+    change, lines = one.change, []
+    _, before, after = change.total
+    if (costs := one.costs) and before != after:
+        difference = f"{'+' if after > before else '-'}{dollars(abs(costs[1] - costs[0]))}"
+        lines.append(f"per 1,000 uncached calls: {dollars(costs[0])} before, {dollars(costs[1])} after ({difference})")
+    if change.divergence and (at := one.differs_at):
+        shared = min(change.divergence.shared_tokens, after)
+        place = f"{at.origin.path}:{at.place.line}" if at.place.line else at.origin.path
+        lines.append(f"the cached prefix first differs at {place}, after {shared:,} of {after:,} tokens")
+    if one.report.budget.method == "estimate":
+        lines.append("both sides are estimated")
+    return lines
+
+
+def verdict(audit: Audit, comparison: Comparison) -> str:
+    counts = [tally(audit.findings, "new ")]
+    counts += [f"{len(comparison.fixed):,} fixed"] if comparison.fixed else []
+    counts += [f"{comparison.unchanged:,} as before"] if comparison.unchanged else []
+    extent = f"{len(changed(comparison)):,} of {plural(len(comparison.contexts), 'context')}"
+    return f"{'; '.join(counts)}. {extent} changed since {comparison.ref} ({comparison.commit[:7]})."
+
+
+def _row(shift: Shift) -> tuple[str, str, str, str]:
+    name, base, head = shift
+    share = f" ({percent(abs(head - base), base)})" if base and head and head != base else ""
+    return name, f"{base:,}", f"{head:,}", f"{head - base:+,}{share}" if head != base else "0"

@@ -1,0 +1,75 @@
+"""SARIF 2.1.0, for code scanning and editors. Like JSON, it lists notes."""
+
+import json
+import os
+from typing import Any
+from urllib.parse import quote
+
+from ctx_audit import __version__
+from ctx_audit.engine.results import Audit
+from ctx_audit.model import Finding, Location, Origin, Place, Problem
+from ctx_audit.report.annotations import main_path, repository_path, sentences
+from ctx_audit.report.printable import printable
+from ctx_audit.report.view import View
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+
+def render(audit: Audit, view: View) -> str:
+    rules = sorted({finding.rule for finding in audit.findings})
+    driver = {"name": "ctx-audit", "version": __version__, "rules": [_rule(name, audit.manuals) for name in rules]}
+    invocation = {
+        "executionSuccessful": audit.exit_code(None) == 0,
+        "toolExecutionNotifications": list(map(_notification, audit.errors)),
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding, rules.index(finding.rule), audit) for finding in audit.findings],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str, manuals: dict[str, str]) -> dict[str, Any]:
+    manual = manuals.get(name, name)
+    summary = _message(" ".join(manual.split("\n\n")[0].split()))
+    return {"id": name, "shortDescription": summary, "fullDescription": summary, "help": _message(manual)}
+
+
+def _result(finding: Finding, rule_index: int, audit: Audit) -> dict[str, Any]:
+    first, *others = finding.locations or [Location(Origin(main_path(finding, audit)))]
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message("\n".join(sentences(finding))),
+        "locations": [_location(first)],
+        "relatedLocations": [{"id": number, **_location(other)} for number, other in enumerate(others, 1)],
+        "partialFingerprints": {"ctxAudit/v1": finding.fingerprint},
+        "properties": {"tokens": finding.tokens},
+    }
+
+
+def _notification(problem: Problem) -> dict[str, Any]:
+    return {
+        "level": "error" if problem.fatal else "warning",
+        "message": _message(printable(problem.message)),
+        "locations": [_location(Location(Origin(problem.path), place=Place(problem.line)))] if problem.path else [],
+    }
+
+
+def _location(location: Location) -> dict[str, Any]:
+    origin, label, place = location
+    physical = {
+        "artifactLocation": {"uri": quote(os.fsencode(repository_path(origin.path))), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": place.line or 1, **({"startColumn": place.column} if place.column else {})},
+    }
+    return {"physicalLocation": physical, **({"message": _message(printable(label))} if label else {})}
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, braces mark placeholders and `[text](target)` is a link, even in plain text."""
+    if "](" in text:
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -1,0 +1,35 @@
+"""A comparison: the new findings, the fixed ones, then what each context gained and lost."""
+
+from ctx_audit.engine.results import Audit
+from ctx_audit.report import changes
+from ctx_audit.report.annotations import main_path
+from ctx_audit.report.terminal.findings import write_findings
+from ctx_audit.report.terminal.page import Page
+from ctx_audit.report.view import View
+from ctx_audit.wording import plural
+
+
+def render(audit: Audit, view: View) -> str:
+    assert audit.comparison
+    page, fixed, changed = Page(), audit.comparison.fixed, changes.changed(audit.comparison)
+    most = None if view.everything else changes.MOST_CONTEXTS
+    write_findings(page, audit, view)
+    if fixed:
+        page.gap()
+    for finding in fixed[:most]:
+        where = (f" ({main_path(finding, audit)})", "dim")
+        page.wrapped(("fixed", "bold green"), " ", (finding.rule, "bold"), ": ", finding.message, where, hang=4)
+    for one in changed[:most]:
+        page.gap()
+        page.wrapped((one.report.name, "bold"), "  ", one.report.model.id, "  ", (changes.title(one), "dim"))
+        page.table(changes.rows(one, view), "lrrr", changes.HEADER)
+        for remark in changes.remarks(one):
+            page.wrapped(remark, indent=2)
+    page.gap()
+    for items, noun in ((fixed, "more fixed finding"), (changed, "smaller change")):
+        if most and items[most:]:
+            page.wrapped((f"Not shown: {plural(len(items) - most, noun)}. --all lists them.", "dim"))
+    for notice in audit.notices:
+        page.wrapped((notice, "dim"))
+    page.wrapped((changes.verdict(audit, audit.comparison), "bold red" if audit.failing() else ""))
+    return page.text()
