@@ -1,0 +1,274 @@
+"""A call, put together from the values that code hands over."""
+
+from dataclasses import dataclass, field, replace
+
+from ctx_audit.model import (
+    Api,
+    Block,
+    Call,
+    Hole,
+    Mark,
+    Origin,
+    OutputSchema,
+    Role,
+    Span,
+    Template,
+    Tool,
+    Volatility,
+    holes_in,
+    to_json,
+)
+from ctx_audit.model.template import flatten
+from ctx_audit.source.agents.messages import message_in, prompt_template_in
+from ctx_audit.source.agents.schemas import schema_of
+from ctx_audit.source.agents.settings import setting
+from ctx_audit.source.agents.tools import definition_of
+from ctx_audit.source.evaluation.branches import any_of
+from ctx_audit.source.evaluation.calls import result_of_entering
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import (
+    EARLIER,
+    NOTHING,
+    Choice,
+    Closure,
+    Items,
+    Opaque,
+    Record,
+    Scalar,
+    Type,
+    Value,
+    Words,
+    options_of,
+)
+from ctx_audit.source.evaluation.words import Gap, change_holes, likely_string, text_of
+from ctx_audit.source.library.formatting import fill
+
+_MARK_KEYS = (
+    "cache_control",
+    "cachePoint",
+    "prompt_cache_breakpoint",
+    "providerOptions.anthropic.cacheControl",
+    "providerOptions.bedrock.cachePoint",
+    "additional_kwargs.cache_control",
+)
+_HOLDER_KEYS = ("llm_input_messages", "llmInputMessages", "messages")
+_TOOL_HOLDER_KEYS = ("function_declarations", "functionDeclarations", "tools")
+_DEEPEST = 8
+
+
+@dataclass
+class Piece:
+    role: Role
+    text: Template
+    at: Origin
+    conditional: bool = False
+    mark: Mark | None = None
+
+    @property
+    def is_history(self) -> bool:
+        return any(isinstance(part, Hole) and part.kind == "history" for part in self.text)
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How to take a value that is not itself a message."""
+
+    role: Role | None  # None in a list of messages, where what is not known is the history
+    conditional: bool = False
+    ceiling: Volatility = Volatility.CALL
+    variables: Record | None = None  # set inside a prompt template
+    depth: int = 0
+
+
+@dataclass
+class Draft:
+    at: Origin
+    scope: Scope
+    pieces: list[Piece] = field(default_factory=list)
+    tools: list[Block] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    output: Block | None = None
+    model: str | None = None
+    api: Api | None = None
+    all_tools_known: bool = True
+    unknowns: list[Opaque] = field(default_factory=list)  # what callers might know
+
+    def add(self, value: Value, manner: Manner) -> None:
+        manner = replace(manner, depth=manner.depth + 1)
+        if manner.depth > _DEEPEST or isinstance(value, Scalar):
+            return
+        if isinstance(value, Choice) and not all(isinstance(option, Words | Scalar) for option in value.options):
+            self._add_choice(value, manner)
+        elif isinstance(value, Closure):
+            self.add(result_of_entering(value), replace(manner, ceiling=Volatility.CALL))
+        elif message := message_in(value):
+            content = message.content
+            if manner.variables and message.is_template and isinstance(content, Words):
+                content = fill(content, "format", manner.variables, self.scope)
+            self.add(content, replace(manner, role=message.role, variables=None))
+            self._mark_last(value)
+        elif isinstance(value, Items):
+            self._add_items(value, manner)
+        elif template := prompt_template_in(value):
+            self.add(template[0], replace(manner, role=None, variables=template[1]))
+        else:
+            self._add_part(value, manner)
+
+    def _add_choice(self, choice: Choice, manner: Manner) -> None:
+        """Lists of messages cannot be merged, so the one with the most to say stands for the rest."""
+        messages = [message for option in choice.options if (message := message_in(option))]
+        if len(messages) > 1 and all(isinstance(m.content, Words) and m.role is messages[0].role for m in messages):
+            self.add(any_of(choice.guard, [m.content for m in messages]), replace(manner, role=messages[0].role))
+        elif (
+            manner.role
+            and all(isinstance(option, Words | Scalar | Opaque) for option in choice.options)
+            and not messages
+        ):
+            self._add_part(choice, manner)
+        else:
+            drafts = [Draft(self.at, self.scope) for _ in choice.options]
+            for draft, option in zip(drafts, choice.options, strict=True):
+                draft.add(option, manner)
+            fullest = max(drafts, key=Draft._worth)
+            self.pieces += fullest.pieces
+            self.unknowns += fullest.unknowns
+
+    def _worth(self) -> tuple[int, ...]:
+        system = [piece.text for piece in self.pieces if piece.role is Role.SYSTEM]
+        changing = sum(bool(hole.kind) for text in system for hole in holes_in(text))
+        return (
+            sum(len(flatten(text)[0]) for text in system) // 100,
+            changing,
+            sum(bool(p.mark) for p in self.pieces),
+            len(self.pieces),
+        )
+
+    def _add_items(self, items: Items, manner: Manner) -> None:
+        start = len(self.pieces)
+        for item in items.items:
+            if item.guard is EARLIER and manner.role is None:
+                # What came before was built once, for the whole conversation.
+                for piece in self.pieces[start:]:
+                    piece.text = _capped(
+                        piece.text, Volatility.CONVERSATION if piece.role is Role.SYSTEM else Volatility.NEVER
+                    )
+                self.add_history(items.at)
+            else:
+                self.add(item.value.get(), replace(manner, conditional=manner.conditional or bool(item.guard)))
+
+    def _add_part(self, value: Value, manner: Manner) -> None:
+        inner = setting(value, "text", "parts", "content") if manner.role else NOTHING
+        inner = inner if inner is not NOTHING else setting(value, *_HOLDER_KEYS) if isinstance(value, Record) else inner
+        at = getattr(value, "at", self.at)
+        at = at if at.path else self.at
+        if inner is not NOTHING:
+            self.add(inner, manner)
+        elif manner.role is None and not isinstance(value, Words | Choice):
+            self.unknowns += [value] if isinstance(value, Opaque) and not self.pieces else []
+            self.add_history(at)
+        elif not isinstance(value, Record) and (text := _capped(text_of(value, self.at), manner.ceiling)):
+            self.pieces.append(Piece(manner.role or Role.USER, text, text[0].origin, manner.conditional))
+            if manner.role is Role.SYSTEM:
+                self.unknowns += [
+                    hole.value for hole in holes_in(text) if isinstance(hole, Gap) and not hole.alternatives
+                ]
+        self._mark_last(value)
+
+    def add_history(self, at: Origin) -> None:
+        if not self.pieces or not self.pieces[-1].is_history:
+            self.pieces.append(Piece(Role.USER, (Hole("history", at, kind="history"),), at))
+
+    def _mark_last(self, holder: Value) -> None:
+        if self.pieces and (mark := mark_on(holder, 0)):
+            self.pieces[-1].mark = mark
+
+    def add_tools(self, value: Value, conditional: bool = False, name: str = "", depth: int = 0) -> None:
+        if isinstance(value, Scalar) or depth > _DEEPEST:
+            return
+        inner = (
+            value.arguments.get(0)
+            if isinstance(value, Opaque) and value.arguments and value.member == "ToolNode"
+            else setting(value, *_TOOL_HOLDER_KEYS)
+        )
+        if isinstance(value, Choice):
+            for option in value.options:
+                self.add_tools(option, True, name, depth + 1)
+        elif isinstance(value, Items):
+            first = len(self.tools)
+            for item in value.items:
+                self.add_tools(item.value.get(), conditional or bool(item.guard), "", depth + 1)
+            self._note_disorder(value, first)
+        elif definition := definition_of(value, name):
+            block = replace(definition.block(), conditional=conditional)
+            self.tools += [] if any(_name(tool) == _name(block) for tool in self.tools) else [block]
+        elif inner is not NOTHING and not getattr(value, "cls", None):
+            self.add_tools(inner, conditional, "", depth + 1)
+        elif isinstance(value, Record) and not value.cls and not depth and "name" not in value.fields:
+            for key, tool in value.fields.items():
+                self.add_tools(tool.get(), conditional, key, depth + 1)
+            self.all_tools_known &= not value.rest
+        elif setting(value, "cachePoint") is NOTHING:
+            self.all_tools_known = False
+            self.unknowns += [value] if isinstance(value, Opaque) else []
+        if not isinstance(value, Choice) and (mark := mark_on(value, len(self.tools))):
+            self.marks.append(mark)
+
+    def _note_disorder(self, items: Items, first: int) -> None:
+        if (cause := items.disorder) and len(self.tools) - first > 1:
+            hole = Hole("the order of the tools", self.at, cause.volatility, cause.kind, cause.trail)
+            block = self.tools[first]
+            self.tools[first] = replace(block, spans=(Span(0, 0, self.at, hole), *block.spans))
+
+    def add_output(self, value: Value) -> None:
+        schema = schema_of(setting(value, "json_schema.schema") if isinstance(value, Record) else value)
+        if schema.get("properties"):
+            at = value.node.at if isinstance(value, Type) else getattr(value, "at", self.at)
+            self.output = Block(OutputSchema(to_json(schema)), Role.SYSTEM, at)
+
+    def call(self) -> Call:
+        call = Call(self.at, tuple(self.tools), self.output, model=self.model, api=self.api)
+        call.all_tools_known = self.all_tools_known and bool(self.tools)
+        blocks = [
+            replace(Block.from_template(_plain(p.text), p.role, p.at), conditional=p.conditional) for p in self.pieces
+        ]
+        turns = next((index for index, block in enumerate(blocks) if block.role is not Role.SYSTEM), len(blocks))
+        ahead = len(call.head)
+        call.tools = tuple(
+            replace(tool, spans=tuple(s._replace(hole=s.hole and _plain_hole(s.hole)) for s in tool.spans))
+            for tool in self.tools
+        )
+        call.system, call.history = tuple(blocks[:turns]), call.history.then(blocks[turns:])
+        marks = [piece.mark._replace(position=ahead + i + 1) for i, piece in enumerate(self.pieces) if piece.mark]
+        marks += [mark._replace(position=ahead + len(blocks)) if mark.automatic else mark for mark in self.marks]
+        call.marks = tuple(sorted(marks, key=lambda mark: mark.position))
+        return call
+
+
+def mark_on(holder: Value, position: int) -> Mark | None:
+    for option in options_of(setting(holder, *_MARK_KEYS)):
+        if isinstance(option, Record | Opaque):
+            return Mark(
+                position,
+                option.at if option.at.path else getattr(holder, "at", option.at),
+                likely_string(setting(option, "ttl")),
+            )
+    return None
+
+
+def _name(tool: Block) -> str:
+    return tool.content.name if isinstance(tool.content, Tool) else ""
+
+
+def _capped(text: Template, ceiling: Volatility) -> Template:
+    if ceiling is Volatility.CALL:
+        return text
+    return change_holes(text, lambda hole: replace(hole, volatility=min(hole.volatility, ceiling)))
+
+
+def _plain_hole(hole: Hole) -> Hole:
+    """Without its ties to the evaluator."""
+    return Hole(hole.name, hole.origin, hole.volatility, hole.kind, hole.trail, tuple(map(_plain, hole.alternatives)))
+
+
+def _plain(text: Template) -> Template:
+    return tuple([_plain_hole(part) if isinstance(part, Hole) else part for part in text])

@@ -1,0 +1,1 @@
+"""A lazy evaluator. Values never change, so only what reaches a prompt is ever worked out."""

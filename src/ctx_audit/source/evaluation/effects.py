@@ -1,0 +1,108 @@
+"""Assignments and calls that change something. A change gives the variable a new value; aliases are not tracked."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ctx_audit.model import Origin
+from ctx_audit.source.evaluation.branches import over
+from ctx_audit.source.evaluation.members import element, key_of
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import Item, Items, Lazy, Opaque, Record, Scalar, Value
+from ctx_audit.source.evaluation.words import literal, passing
+from ctx_audit.source.library.evidence import named
+from ctx_audit.source.library.mutations import GROWING
+from ctx_audit.source.syntax import nodes as n
+
+
+def assign(node: n.Assign, scope: Scope) -> Scope:
+    source, target = node.value, node.target
+    if source is None:
+        return scope
+
+    def compute() -> Value:
+        value = scope.value(source)
+        if isinstance(value, Opaque) and node.annotation:
+            value = replace(value, type=scope.lazy(node.annotation))
+        return passing(named(value, n.spelling(target), source.at, scope), node.at)
+
+    value = Lazy(compute)
+    if isinstance(target, n.Name):
+        return scope.bind(f"*{node.at.line}" if target.name == "*" else target.name, value)
+    return _change(target, lambda _: value, scope, creates=True)
+
+
+def effect_of(call: n.Call, scope: Scope) -> Scope:
+    """A call made for what it does: to its receiver, to a list that it is given, or to the variables around it."""
+    evaluator, start = scope.frame.evaluator, scope
+    receiver = _receiver(call)
+    grows = isinstance(call.callee, n.Attribute) and call.callee.name in GROWING
+    if receiver and (grows or _root(receiver) in scope.names):
+        scope = _change(receiver, lambda old: old.then(lambda v: evaluator.after(call, v, start)), scope, creates=grows)
+    if grows:
+        return scope
+    local = evaluator.local_function(call, start)
+    for name in (_given(call) | changed_names(local.body if local else [])) & start.names.keys():
+        old = scope.names[name]
+        scope = scope.bind(name, old.then(lambda v, name=name: evaluator.after_passing(call, name, v, start)))  # type: ignore[misc]
+    return scope
+
+
+def changed_names(body: list[n.Node]) -> set[str]:
+    names = set()
+    for node in n.statements_in(body):
+        if isinstance(node, n.Assign):
+            names.add(_root(node.target))
+        elif isinstance(node, n.Call):
+            names |= {_root(_receiver(node)), *(() if isinstance(node.callee, n.Attribute) else _given(node))}
+    return names - {""}
+
+
+def _given(call: n.Call) -> set[str]:
+    return {node.name for node in (*call.arguments, *(k.value for k in call.keywords)) if isinstance(node, n.Name)}
+
+
+def _receiver(call: n.Call) -> n.Node | None:
+    """`builder` in `builder.add(a).add(b)`, and `self` in `super().add(a)`."""
+    owner = call.callee.owner if isinstance(call.callee, n.Attribute) else None
+    if isinstance(owner, n.Call):
+        return n.Name(call.at, n.SELF) if n.spelling(owner) == "super" else _receiver(owner)
+    return owner
+
+
+def _root(target: n.Node | None) -> str:
+    while isinstance(target, n.Attribute | n.Index):
+        target = target.owner
+    return target.name if isinstance(target, n.Name) else ""
+
+
+def _change(target: n.Node, change: Callable[[Lazy], Lazy], scope: Scope, creates: bool) -> Scope:
+    """Change a variable, or a place inside one. `creates` makes that place in an object that is not known."""
+    if isinstance(target, n.Name):
+        old = scope.find(target.name)
+        return scope.bind(target.name, change(old)) if old else scope
+    if not isinstance(target, n.Attribute | n.Index):
+        return scope
+
+    def changed(owner: Value) -> Value:
+        if isinstance(owner, Opaque) and not creates:
+            return owner
+        key = literal(target.name, target.at) if isinstance(target, n.Attribute) else scope.value(target.key)
+        return _with_element(owner, key, change(Lazy(lambda: element(owner, key, target.at, scope))), target.at)
+
+    return _change(target.owner, lambda old: old.then(lambda owner: over(owner, changed)), scope, creates)
+
+
+def _with_element(owner: Value, key: Value, value: Lazy, at: Origin) -> Value:
+    name = key_of(key)
+    if isinstance(owner, Record):
+        if name is None:
+            return replace(owner, rest=owner.rest or Opaque("entry", at))
+        return replace(owner, fields={**owner.fields, name: value})
+    if isinstance(owner, Items) and owner.items and (name or "").lstrip("-").isdigit() and isinstance(key, Scalar):
+        items: list[Item] = list(owner.items)
+        index = max(-len(items), min(int(name or 0), len(items) - 1))
+        items[index] = items[index]._replace(value=value)
+        return replace(owner, items=tuple(items))
+    if isinstance(owner, Opaque) and name and not isinstance(key, Scalar):
+        return Record({name: value}, owner.at, rest=owner)
+    return owner

@@ -1,0 +1,158 @@
+"""Expressions."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ctx_audit.source.evaluation.branches import choose, decide, guard_of, over
+from ctx_audit.source.evaluation.calls import arguments_of
+from ctx_audit.source.evaluation.flow import run
+from ctx_audit.source.evaluation.iteration import chained, items_of
+from ctx_audit.source.evaluation.members import attribute, bound, class_member, element, key_of
+from ctx_audit.source.evaluation.operators import operate
+from ctx_audit.source.evaluation.scope import Frame, Scope
+from ctx_audit.source.evaluation.values import (
+    NOTHING,
+    Arguments,
+    Closure,
+    Item,
+    Items,
+    Lazy,
+    Namespace,
+    Opaque,
+    Record,
+    Scalar,
+    Type,
+    Value,
+    Words,
+    options_of,
+)
+from ctx_audit.source.evaluation.words import concatenate, literal, passing, text_of
+from ctx_audit.source.library.dispatch import call_method
+from ctx_audit.source.library.evidence import named
+from ctx_audit.source.syntax import nodes as n
+from ctx_audit.source.syntax.positions import literals_of
+
+# Annotations whose parameter is the type of one attribute.
+_CARRIERS = {"Runtime": "context", "RunContextWrapper": "context", "ToolRuntime": "context", "RunContext": "deps"}
+
+
+def _name(node: n.Name, scope: Scope) -> Value:
+    if found := scope.find(node.name):
+        return found.get()
+    module = scope.frame.module
+    if node.name in ("__file__", "__filename", "__dirname"):
+        return literal(os.path.dirname(module.file) if node.name == "__dirname" else module.file, node.at)
+    if node.name == "import.meta":
+        places = {"url": module.file, "filename": module.file, "dirname": os.path.dirname(module.file)}
+        return Record(
+            {key: Lazy(literal(path, node.at)) for key, path in places.items()}, node.at, Opaque("meta", node.at)
+        )
+    starred = module.is_python and scope.frame.evaluator.export(Namespace("", module), node.name)
+    return starred or Opaque(node.name, node.at)
+
+
+def _index(node: n.Index, scope: Scope) -> Value:
+    owner = scope.value(node.owner)
+    if isinstance(owner, Opaque) and owner.member in _CARRIERS:
+        return Record({_CARRIERS[owner.member]: scope.lazy(node.key)}, node.at)
+    if isinstance(owner, Opaque) and owner.member in ("Optional", "Annotated"):
+        return scope.value(node.key.items[0] if isinstance(node.key, n.ListOf) and node.key.items else node.key)
+    return owner if isinstance(owner, Type) else element(owner, scope.value(node.key), node.at, scope)
+
+
+def _call(node: n.Call, scope: Scope) -> Value:
+    callee = node.callee
+    if not isinstance(callee, n.Attribute):
+        return scope.call(scope.value(callee), arguments_of(node, scope))
+    arguments = arguments_of(node, scope)
+    if n.spelling(callee.owner) == "super":
+        return scope.call(inherited_method(callee, scope), arguments)
+    return over(scope.value(callee.owner), lambda receiver: _call_on(receiver, callee, arguments))
+
+
+def _call_on(receiver: Value, method: n.Attribute, arguments: Arguments) -> Value:
+    scope = arguments.scope
+    result = call_method(receiver, method.name, arguments)
+    return scope.call(attribute(receiver, method.name, method.at, scope), arguments) if result is None else result
+
+
+def inherited_method(method: n.Attribute, scope: Scope) -> Value:
+    cls, receiver = scope.enclosing_class, scope.value(n.Name(method.at, n.SELF))
+    member = class_member(cls, method.name, inherited=True) if cls else None
+    if member is None or not isinstance(receiver, Record):
+        return Opaque(f"super.{method.name}", method.at)
+    return bound(member, receiver, method.at, scope)
+
+
+def _interpolation(node: n.Interpolation, scope: Scope) -> Value:
+    texts = []
+    for part in node.parts:
+        value = scope.value(part)
+        is_text = isinstance(value, Words) and not isinstance(part, n.String)
+        texts.append(text_of(passing(value, part.at) if is_text else value, part.at))
+    return Words(concatenate(texts))
+
+
+def _list(node: n.ListOf, scope: Scope) -> Value:
+    result = Items((), node.at)
+    pending: list[Item] = []
+    for item in node.items:
+        if isinstance(item, n.Spread):
+            spread = items_of(scope.value(item.value), item.at)
+            result, pending = chained(result, replace(spread, items=(*pending, *spread.items))), []
+        else:
+            pending.append(Item(scope.lazy(item)))
+    return chained(result, Items(tuple(pending), node.at))
+
+
+def _map(node: n.MapOf, scope: Scope) -> Value:
+    record = Record({}, node.at)
+    for entry in node.entries:
+        if entry.key is None:
+            _spread_into(record, scope.value(entry.value))
+        elif (key := entry.key.text if isinstance(entry.key, n.String) else key_of(scope.value(entry.key))) is None:
+            record.fields[n.spelling(entry.key) or f"<{len(record.fields)}>"] = scope.lazy(entry.value)
+            record.rest = record.rest or Opaque("entry", entry.at)
+        else:
+            record.fields[key] = Lazy(lambda k=key, v=entry.value: named(scope.value(v), k, v.at, scope))  # type: ignore[misc]
+    return record
+
+
+def _spread_into(record: Record, value: Value) -> None:
+    options = options_of(value)
+    for option in options:
+        if isinstance(option, Record):
+            test = Lazy(guard_of(value) if len(options) > 1 else Scalar(True))
+            record.fields |= {k: choose(test, v, record.fields.get(k, Lazy(NOTHING))) for k, v in option.fields.items()}
+            record.rest = record.rest or option.rest
+        elif isinstance(option, Opaque):
+            record.rest = option
+
+
+def _class(node: n.Class, scope: Scope) -> Value:
+    types = scope.frame.evaluator.types
+    if node not in types:
+        frame = Frame(scope.frame.evaluator, scope.frame.module, scope.frame.ceiling, scope)
+        types[node] = frame.cls = Type(node, Scope({}, frame), [scope.lazy(base) for base in node.bases])
+        frame.cls.members = run(node.body, Scope({}, frame))[-1].scope
+    return types[node]
+
+
+EXPRESSIONS: dict[type, Callable[[Any, Scope], Value]] = {
+    n.String: lambda node, scope: Words(literals_of(node)),
+    n.Constant: lambda node, scope: NOTHING if node.value is None else Scalar(node.value),
+    n.Name: _name,
+    n.Attribute: lambda node, scope: attribute(scope.value(node.owner), node.name, node.at, scope),
+    n.Index: _index,
+    n.Call: _call,
+    n.Interpolation: _interpolation,
+    n.Operation: operate,
+    n.Conditional: lambda node, scope: decide(scope.test(node.test), scope.lazy(node.then), scope.lazy(node.otherwise)),
+    n.ListOf: _list,
+    n.MapOf: _map,
+    n.Import: lambda node, scope: scope.frame.evaluator.imported(node, scope),
+    n.Function: Closure,
+    n.Class: _class,
+}

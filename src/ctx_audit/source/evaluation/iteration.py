@@ -1,0 +1,36 @@
+"""The elements of a value."""
+
+from dataclasses import replace
+
+from ctx_audit.model import Origin
+from ctx_audit.source.evaluation.values import Choice, Item, Items, Lazy, Opaque, Record, Scalar, Value
+from ctx_audit.source.evaluation.words import literal
+
+MOST_ITEMS = 1000
+
+
+def items_of(value: Value, at: Origin) -> Items:
+    match value:
+        case Items():
+            return value
+        case Scalar():
+            return Items((), at)
+        case Record(cls=None):
+            keys = tuple(Item(Lazy(literal(key, value.at))) for key in value.fields)
+            return Items(keys + (items_of(value.rest, at).items if value.rest else ()), value.at)
+        case Choice():
+            lists = [items_of(option, at) for option in value.options]
+            fullest = max(lists, key=lambda items: sum(2 - item.is_many for item in items.items))
+            unknown = [item for items in lists if items is not fullest for item in items.items if item.is_many]
+            known = [item._replace(guard=item.guard or value.guard) for item in fullest.items]
+            disorder = next((items.disorder for items in lists if items.disorder), None)
+            return Items((*known, *unknown[: not any(item.is_many for item in known)]), fullest.at, disorder)
+    source = value if isinstance(value, Opaque) else Opaque("items", at)
+    return Items((Item(Lazy(replace(source, type=None)), replace(source, cause=None), is_many=True),), at)
+
+
+def chained(one: Items, other: Items) -> Items:
+    items = one.items + other.items
+    if len(items) > MOST_ITEMS:
+        items = items[:MOST_ITEMS] + items_of(Opaque("more items", one.at), one.at).items
+    return Items(items, one.at, one.disorder or other.disorder)

@@ -1,0 +1,196 @@
+"""Attributes, keys and elements."""
+
+import os
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from ctx_audit.model import Origin
+from ctx_audit.source.evaluation.branches import any_of, either, guard_of, over, truth_of
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import (
+    EARLIER,
+    NOTHING,
+    Arguments,
+    Closure,
+    Items,
+    Lazy,
+    Namespace,
+    Opaque,
+    Record,
+    Scalar,
+    Type,
+    Value,
+    Want,
+    Words,
+    options_of,
+)
+from ctx_audit.source.evaluation.words import string_of
+from ctx_audit.source.library.evidence import member_of_unknown, size_of
+from ctx_audit.source.library.paths import path_attribute
+from ctx_audit.source.syntax import nodes as n
+
+_MOST_ANCESTORS = 12
+_MOST_WRITERS = 4
+_MOST_CANDIDATES = 8
+_WRITE = re.compile(
+    rb"(?:self|this)\.(#?\w++)"
+    rb"(?:\s*(?::[^=\n]+)?[+|]?=(?!=)|\+\+|\[[^\]\n]*\]\s*=(?!=)|\.(?:append|push|extend|add|update|insert|set)\()"
+)
+
+
+def key_of(key: Value) -> str | None:
+    return str(key.value) if isinstance(key, Scalar) else string_of(key)
+
+
+def element(owner: Value, key: Value, at: Origin, scope: Scope) -> Value:
+    name = key_of(key)
+    if name is not None and not isinstance(key, Scalar):
+        return attribute(owner, name, at, scope)
+
+    def of(option: Value) -> Value:
+        if isinstance(option, Items):
+            items, index = option.items, int(name) if name and name.lstrip("-").isdigit() else None
+            if index is not None and -len(items) <= index < len(items):
+                return items[index].value.get()
+            return any_of(guard_of(key), [item.value.get() for item in items[:_MOST_CANDIDATES]])
+        if isinstance(option, Record) and name is None and option.fields:
+            return any_of(guard_of(key), [field.get() for field in list(option.fields.values())[:_MOST_CANDIDATES]])
+        if isinstance(option, Record):
+            return attribute(option, name, at, scope) if name else option.rest or Opaque("entry", at)
+        return scope.frame.evaluator.indexed(option, key, at, scope)
+
+    return over(owner, of)
+
+
+def attribute(owner: Value, name: str, at: Origin, scope: Scope) -> Value:
+    return over(owner, lambda option: _attribute(option, name, at, scope))
+
+
+def _attribute(owner: Value, name: str, at: Origin, scope: Scope) -> Value:
+    match owner:
+        case Record():
+            return _field(owner, name, at, scope)
+        case Opaque():
+            return _of_unknown(owner, name, at, scope)
+        case Type():
+            member = class_member(owner, name)
+            return Opaque(f"{owner.node.name}.{name}", at) if member is None else bound(member, owner, at, scope)
+        case Namespace():
+            return scope.frame.evaluator.export(owner, name) or Opaque(f"{os.path.basename(owner.file)}.{name}", at)
+        case Items() | Words() if name in ("length", "size"):
+            return size_of(owner, at, scope)
+        case Words():
+            return path_attribute(owner, name, at)
+        case Scalar():
+            return NOTHING
+    return Opaque(name, at)
+
+
+def ancestry(cls: Type) -> list[Type]:
+    found = [cls]
+    for ancestor in found:
+        bases = [base.get() for base in ancestor.bases] if len(found) < _MOST_ANCESTORS else []
+        found += [base for base in bases if isinstance(base, Type) and base not in found]
+    return found
+
+
+def class_member(cls: Type, name: str, inherited: bool = False) -> Value | None:
+    members = (ancestor.members.names.get(name) for ancestor in ancestry(cls)[inherited:])
+    return next((member.get() for member in members if member), None)
+
+
+def declarations(cls: Type) -> dict[str, tuple[n.Assign, Scope]]:
+    """The annotated fields of a class, inherited ones first."""
+    return {
+        node.target.name: (node, ancestor.members)
+        for ancestor in reversed(ancestry(cls))
+        for node in ancestor.node.body
+        if isinstance(node, n.Assign) and node.annotation and isinstance(node.target, n.Name)
+    }
+
+
+def bound(member: Value, receiver: Record | Type, at: Origin, scope: Scope) -> Value:
+    """A member of a class, as an instance or the class itself shows it."""
+    if isinstance(member, Opaque) and member.arguments and member.member in ("Field", "field", "PrivateAttr"):
+        factory = member.arguments.get(None, "default_factory")
+        if factory is NOTHING or getattr(receiver, "start", None):
+            return member.arguments.get(0, "default")
+        return scope.call(factory, Arguments(member.at, scope))
+    if not isinstance(member, Closure) or "staticmethod" in member.node.marks or not member.scope.frame.cls:
+        return member
+    if "classmethod" in member.node.marks:
+        return replace(member, receiver=Lazy(receiver if isinstance(receiver, Type) else receiver.cls or receiver))
+    if isinstance(receiver, Type):
+        return member
+    method = replace(member, receiver=Lazy(receiver))
+    return scope.call(method, Arguments(at, scope)) if member.node.marks & {"property", "cached_property"} else method
+
+
+def _field(record: Record, name: str, at: Origin, scope: Scope) -> Value:
+    if name in record.fields:
+        return record.fields[name].get()
+    if record.cls is None:
+        return _of_unknown(record.rest, name, at, scope) if record.rest else NOTHING
+    member = class_member(record.cls, name)
+    if isinstance(member, Closure):
+        return bound(member, record, at, scope)
+    start = record.start.get() if record.start else record
+    if isinstance(start, Record) and name in start.fields:
+        value = start.fields[name].get()
+    elif member is not None and not record.rest:
+        value = bound(member, record, at, scope)
+        value = _unset(record.cls, name, at, scope) if record.start and not truth_of(value) else value
+    else:
+        value = _unset(record.cls, name, at, scope)
+    return _after_other_methods(record, record.cls, name, value, scope) if record.start else value
+
+
+def _unset(cls: Type, name: str, at: Origin, scope: Scope) -> Value:
+    value = member_of_unknown(Opaque(n.SELF, at, wants=Want(cls.node)), name, at, scope)
+    node, members = declarations(cls).get(name, (None, scope))
+    return replace(value, type=members.lazy(node.annotation)) if node and node.annotation else value
+
+
+def _after_other_methods(record: Record, cls: Type, name: str, value: Value, scope: Scope) -> Value:
+    """Any method may have run since the constructor."""
+
+    def compute() -> Value:
+        result = value
+        for writer in _writers(cls, name)[:_MOST_WRITERS]:
+            before = replace(record, fields={name: Lazy(result)})
+            written = attribute(scope.frame.evaluator.receiver_after(writer, before), name, record.at, scope)
+            result = either(EARLIER, written, result)
+        return result
+
+    return scope.frame.evaluator.assumed.fields.setdefault((cls.node, name), Lazy(compute)).get()
+
+
+def _writers(cls: Type, name: str) -> list[Closure]:
+    return [
+        Closure(node.value, ancestor.members)
+        for ancestor in ancestry(cls)
+        for node in ancestor.node.body
+        if isinstance(node, n.Assign) and isinstance(node.value, n.Function)
+        if node.value.name != n.CONSTRUCTOR and name.encode() in _written(node.value)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _written(method: n.Function) -> set[bytes]:
+    return set(_WRITE.findall(method.source))
+
+
+def _of_unknown(owner: Opaque, name: str, at: Origin, scope: Scope) -> Value:
+    """An annotation tells the methods of an unknown object, and the text that it starts with."""
+    plain = member_of_unknown(owner, name, at, scope)
+    for declared in options_of(owner.type.get()) if owner.type else ():
+        if isinstance(declared, Record) and name in declared.fields:
+            return replace(plain, type=declared.fields[name])
+        if isinstance(declared, Type):
+            value = _field(scope.frame.evaluator.some_instance(declared), name, at, scope)
+            if isinstance(value, Opaque):
+                return replace(plain, type=value.type, cause=plain.cause or value.cause)
+            if isinstance(value, Closure) or any(truth_of(o) and not isinstance(o, Scalar) for o in options_of(value)):
+                return value
+    return plain

@@ -1,0 +1,1 @@
+"""What the evaluator knows about built-in functions and common libraries."""

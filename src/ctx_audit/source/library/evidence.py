@@ -1,0 +1,125 @@
+"""What names say about values that cannot be followed to their source."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from ctx_audit.model import Hole, Origin, Volatility
+from ctx_audit.readers.templates.names import snake_case, volatility_of_name
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import (
+    EARLIER,
+    Arguments,
+    Cause,
+    Choice,
+    Items,
+    Opaque,
+    Record,
+    Scalar,
+    Value,
+    Words,
+)
+from ctx_audit.source.evaluation.words import Gap, cause_at, change_holes, passing, string_of
+from ctx_audit.source.library.clocks import clock_member
+from ctx_audit.source.library.volatile import FETCHERS
+
+# In code these name any record's field as often as the present.
+_TOO_COMMON = {"date", "timestamp", "datetime", "uuid", "random", "message_id", "call_id", "tool_call_id"}
+_HISTORY = re.compile(r"(?:messages|history|turns|msgs|conversation|steps)$", re.IGNORECASE)
+_SETTING = re.compile(r"(?i)path|dir|folder|root|file|name|url|env|config|setting|max|limit|cwd|home")
+_LONGEST_NAME = 120
+
+
+def named(value: Value, name: str, at: Origin, scope: Scope) -> Value:
+    """An unknown value is taken to be what it is called."""
+    if not isinstance(value, Opaque) or value.cause:
+        return value
+    volatility, kind = volatility_of_name(name)
+    if not kind or snake_case(name.rpartition(".")[2]) in _TOO_COMMON:
+        return value
+    return replace(value, cause=cause_at(name.removeprefix("self."), volatility, kind, at, scope.frame.ceiling))
+
+
+def member_of_unknown(owner: Opaque, name: str, at: Origin, scope: Scope) -> Opaque:
+    member = Opaque(
+        f"{owner.name[-_LONGEST_NAME:]}.{name}", at, owner.cause, owner, wants=owner.wants and owner.wants.member(name)
+    )
+    if name == "length":
+        return length_of(owner, at, scope)
+    if owner.cause and owner.cause.kind in ("clock", "date"):
+        return replace(member, cause=clock_member(owner.cause, name))
+    if owner.cause and owner.cause.kind == "state":
+        member = replace(member, cause=None)  # some fields of a state never change
+    evidence = named(member, name, at, scope)
+    return evidence if isinstance(evidence, Opaque) else member
+
+
+def length_of(value: Value, at: Origin, scope: Scope) -> Opaque:
+    grows = isinstance(value, Items) and any(item.guard is EARLIER for item in value.items)
+    name = value.member if isinstance(value, Opaque) else "items"
+    if (isinstance(value, Opaque) and _HISTORY.search(name)) or grows:
+        return Opaque(
+            "length", at, cause_at(f"the length of {name}", Volatility.CALL, "counter", at, scope.frame.ceiling)
+        )
+    cause = (
+        value.cause
+        if isinstance(value, Opaque) and value.cause and value.cause.kind in ("retrieval", "memory")
+        else None
+    )
+    return Opaque("length", at, cause)
+
+
+def size_of(value: Value, at: Origin, scope: Scope) -> Value:
+    if isinstance(value, Items) and not any(item.guard for item in value.items):
+        return Scalar(len(value.items))
+    text = string_of(value)
+    return length_of(value, at, scope) if text is None else Scalar(len(text))
+
+
+@lru_cache(maxsize=4096)
+def _fetches(callee: str) -> tuple[Volatility, str] | None:
+    words = ".".join(map(snake_case, callee.split(".")[-2:]))
+    return next(((volatility, kind) for pattern, volatility, kind in FETCHERS if re.search(pattern, words)), None)
+
+
+def fetched(result: Value, callee: str, arguments: Arguments) -> Value:
+    """What is unknown in the result of `search_memories(...)` is what that found."""
+    if not (evidence := _fetches(callee)):
+        return result
+    volatility, kind = evidence
+    given = [*arguments.positional, *arguments.keywords.values()]
+    if kind == "retrieval" and (not given or string_of(given[0].get()) is not None):
+        volatility = Volatility.CONVERSATION  # the same question each time
+    name = ".".join(callee.split(".")[-2:]).removeprefix("self.")
+    return caused(result, cause_at(f"{name}()", volatility, kind, arguments.at, arguments.scope.frame.ceiling))
+
+
+def caused(value: Value, cause: Cause) -> Value:
+    def mark(hole: Hole) -> Hole:
+        source = hole.value if isinstance(hole, Gap) else None
+        if (
+            hole.kind
+            or hole.alternatives
+            or not source
+            or not any(source.calls())
+            or _SETTING.search(hole.name.replace("File", ""))
+        ):
+            return hole
+        return replace(
+            hole, name=cause.name, volatility=cause.volatility, kind=cause.kind, trail=(*cause.trail, source.at)
+        )
+
+    match value:
+        case Opaque():
+            return passing(value, cause.trail[0]) if value.cause else replace(value, cause=cause)
+        case Words():
+            return Words(change_holes(value.parts, mark))
+        case Choice():
+            return replace(value, options=tuple([caused(option, cause) for option in value.options]))
+        case Items():
+            return replace(
+                value, items=tuple(i._replace(value=i.value.then(lambda v: caused(v, cause))) for i in value.items)
+            )
+        case Record() if not value.cls:
+            return replace(value, fields={key: f.then(lambda v: caused(v, cause)) for key, f in value.fields.items()})
+    return value

@@ -1,0 +1,116 @@
+"""The prompt and tool files that code reads."""
+
+import os
+import re
+from typing import Any
+
+from ctx_audit.model import HOLE, AuditError, Literal, Origin, Volatility
+from ctx_audit.model.template import flatten
+from ctx_audit.readers.documents import load_json, load_yaml
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import (
+    NOTHING,
+    Arguments,
+    Item,
+    Items,
+    Lazy,
+    Opaque,
+    Record,
+    Scalar,
+    Value,
+    Words,
+)
+from ctx_audit.source.evaluation.words import Gap, cause_at, text_of
+from ctx_audit.source.syntax import nodes as n
+
+_CODE = (".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs")
+_PROMPT_LIKE = re.compile(r"(?i)prompt|template|instruction|system|\.(?:j2|jinja2?|hbs)$")
+_PRIVATE = re.compile(r"(?i)^\.env|\.(?:pem|key|env)$|credential|secret")
+
+
+def read_file(path: Value, at: Origin, scope: Scope) -> Value:
+    parts = text_of(path, at)
+    spelled = flatten(parts)[0]
+    if (file := _locate(spelled, scope)) and (text := _text(file, scope)):
+        return text
+    name = os.path.basename(spelled)
+    last = next((part for part in reversed(parts) if isinstance(part, Gap)), None)
+    wants = last.value.wants if last and HOLE in name else None
+    is_memory = re.search(r"(?i)(?:^|/)memor(?:y|ies)(?:\.\w+$|/)", spelled)
+    cause = (
+        cause_at(name.replace(HOLE, "*"), Volatility.CONVERSATION, "memory", at, scope.frame.ceiling)
+        if is_memory
+        else None
+    )
+    return Opaque("read", at, cause, arguments=Arguments(at, scope), wants=wants and wants._replace(is_key=True))
+
+
+def _locate(spelled: str, scope: Scope) -> str | None:
+    """The working directory is not known, so try each folder from the module's own up to the root."""
+    project = scope.frame.evaluator.project
+    folders = list(project.folders_above(scope.frame.module.file))
+    if HOLE in spelled:
+        # Under a folder that is not known, trust only a name that can be nothing but the project's own prompt.
+        tail = spelled.rpartition(HOLE)[2]
+        if not tail.startswith("/") or not _PROMPT_LIKE.search(tail):
+            return None
+        spelled, folders = (
+            tail[1:],
+            [f"{folder}/{inner}" for folder in folders for inner in ("", "prompts", "templates")],
+        )
+    if "\0" in spelled or _PRIVATE.search(os.path.basename(spelled)):
+        return None
+    files = (os.path.normpath(os.path.join(folder, spelled)) for folder in folders)
+    return next(filter(project.holds, files), None)
+
+
+def _text(file: str, scope: Scope) -> Value | None:
+    evaluator = scope.frame.evaluator
+    if file not in evaluator.files_read:
+        path = evaluator.project.spell(file)
+        try:
+            text = InputFile(path).text
+        except AuditError as error:
+            evaluator.project.report(error)
+            return None
+        evaluator.files_read[file] = Words((Literal(text, Origin(path, offset=0)),) if text else ())
+    return evaluator.files_read[file]
+
+
+def imported_file(file: str, node: n.Import, scope: Scope) -> Value | None:
+    """JSON and text, as bundlers import them. None for code."""
+    if file.endswith(_CODE):
+        return None
+    text = _text(file, scope) or Opaque(node.module, node.at)
+    return loaded(text, node.at, scope) if file.endswith((".json", ".yaml", ".yml")) else text
+
+
+def loaded(text: Value, at: Origin, scope: Scope) -> Value:
+    """The JSON or YAML in a file's text."""
+    first = text.parts[0] if isinstance(text, Words) and len(text.parts) == 1 else None
+    if not isinstance(first, Literal):
+        return text if isinstance(text, Opaque) else Opaque("data", at)
+    path, is_file = first.origin.path, first.origin.offset == 0 and first.origin.pointer is None
+    evaluator = scope.frame.evaluator
+    key = f"{first.origin}"
+    if key not in evaluator.files_read:
+        try:
+            data = (load_json if path.endswith(".json") else load_yaml)(first.text, path)
+            evaluator.files_read[key] = _as_value(data, Origin(path, pointer="") if is_file else first.origin)
+        except AuditError:
+            evaluator.files_read[key] = Opaque("data", at)
+    return evaluator.files_read[key]
+
+
+def _as_value(data: Any, at: Origin) -> Value:
+    def lazy(key: Any) -> Lazy:
+        return Lazy(lambda: _as_value(data[key], at.child(key)))
+
+    if isinstance(data, dict):
+        return Record({str(key): lazy(key) for key in data}, at)
+    if isinstance(data, list):
+        return Items(tuple(Item(lazy(index)) for index in range(len(data))), at)
+    if isinstance(data, str):
+        return Words((Literal(data, at),) if data else ())
+    return Scalar(data) if isinstance(data, int | float) else NOTHING

@@ -1,0 +1,146 @@
+"""Templates in code, filled with the arguments that the code gives them."""
+
+from dataclasses import replace
+from itertools import count
+
+from ctx_audit.model import AuditError, Hole, Literal, Origin, Template, Volatility, holes_in
+from ctx_audit.readers.templates import Filler, Slot, parse_template
+from ctx_audit.source.evaluation.branches import guard_of, over, truth_of
+from ctx_audit.source.evaluation.iteration import items_of
+from ctx_audit.source.evaluation.members import attribute
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import NOTHING, Arguments, Items, Lazy, Opaque, Record, Value, Words, options_of
+from ctx_audit.source.evaluation.words import Gap, branch, concatenate, literal, rewrite, text_of
+from ctx_audit.source.library.clocks import formatted
+from ctx_audit.source.library.evidence import named
+from ctx_audit.source.library.splicing import Strand, substitute
+
+_IN_STRAND = "<strand>"  # marks an origin as an offset into the text being parsed
+
+
+def variables_of(arguments: Arguments, first: int = 0) -> Record:
+    """Keyword arguments, and the fields of mappings among the positional ones."""
+    variables = Record(dict(arguments.keywords), arguments.at, arguments.rest)
+    for option in (option for given in arguments.positional[first:] for option in options_of(given.get())):
+        if isinstance(option, Record):
+            variables.fields = option.fields | variables.fields
+        variables.rest = variables.rest or (option if isinstance(option, Opaque) else getattr(option, "rest", None))
+    return variables
+
+
+def fill(template: Value, syntax: str | None, variables: Record, scope: Scope) -> Value:
+    def filled(option: Value) -> Value:
+        parts = text_of(option, variables.at)
+        filler = _Arguments(variables, scope)
+        text = rewrite(parts, lambda flat: filler.parse(flat, syntax))
+        if not any(isinstance(part, Literal) for part in parts) or not filler.used:
+            text += (
+                _hidden(variables) if any(isinstance(part, Hole) and not part.alternatives for part in parts) else ()
+            )
+        return Words(text)
+
+    return over(template, filled)
+
+
+def _hidden(variables: Record) -> Template:
+    """Arguments that change land somewhere in a template that is not known."""
+    texts = [
+        text_of(v, variables.at)
+        for field in variables.fields.values()
+        for v in options_of(field.get())
+        if isinstance(v, Words | Opaque)
+    ]
+    return concatenate(text for text in texts if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(text)))
+
+
+def percent_format(template: Words, values: Value, at: Origin) -> Value:
+    items = iter(values.items if isinstance(values, Items) else Items((), at).items)
+
+    def field(name: str | None, place: Origin) -> Template:
+        if name:
+            given = values.fields.get(name) if isinstance(values, Record) else None
+            return text_of(given.get() if given else Opaque(name, place), place)
+        item = next(items, None)
+        return text_of(item.value.get() if item else values, place)
+
+    return Words(
+        substitute(
+            template.parts,
+            r"%%|%(?:\((\w+)\))?[-+0#]?\d*(?:\.\d+)?[sdrfi]",
+            lambda match, place: literal("%", place).parts if match[0] == "%%" else field(match[1], place),
+        )
+    )
+
+
+def dollar_format(template: Value, variables: Record) -> Value:
+    """`string.Template`."""
+    fields = variables.fields
+    return Words(
+        substitute(
+            text_of(template, variables.at),
+            r"\$(?:(\w+)|\{(\w+)\})",
+            lambda match, at: text_of(fields[name].get(), at) if (name := match[1] or match[2]) in fields else None,
+        )
+    )
+
+
+class _Arguments(Filler):
+    def __init__(self, variables: Record, scope: Scope) -> None:
+        self._variables = variables
+        self._scope = scope
+        self._positions = count()
+        self._strand = Strand(())
+        self.used = False
+
+    def parse(self, parts: Template, syntax: str | None) -> Template:
+        strand = self._strand = Strand(parts)
+        if "{" not in strand.text:
+            return parts
+        project = self._scope.frame.evaluator.project
+        origin = Origin(parts[0].origin.path, inner=_IN_STRAND, offset=0)
+        try:
+            parsed = parse_template(strand.text, origin, syntax, root=project.root, filler=self)
+        except AuditError:
+            return parts
+
+        def relocated(part: Literal | Hole) -> Template:
+            if part.origin.inner != _IN_STRAND:
+                return (part,)
+            if isinstance(part, Hole):
+                return (replace(part, origin=self._place(part.origin)),)
+            return strand.cut(part.origin.offset or 0, (part.origin.offset or 0) + len(part.text))
+
+        return rewrite(parsed, lambda flat: concatenate(map(relocated, flat)))
+
+    def _place(self, origin: Origin) -> Origin:
+        return self._strand.origin(origin.offset or 0, origin.length) if origin.inner == _IN_STRAND else origin
+
+    def _argument(self, slot: Slot) -> Value:
+        at = self._place(slot.origin)
+        first, *rest = (slot.name or str(next(self._positions))).split(".")
+        self.used = self.used or first in self._variables.fields
+        value = self._variables.fields.get(first, Lazy(Opaque(first, at))).get()
+        for name in rest:
+            value = attribute(value, name, at, self._scope) if not name.isdigit() else Opaque(slot.name, at)
+        return named(value, slot.name, at, self._scope)
+
+    def value(self, slot: Slot) -> Template:
+        value, at = self._argument(slot), self._place(slot.origin)
+        if isinstance(value, Opaque) and value.cause and value.cause.kind == "clock":
+            value = replace(value, cause=formatted(value.cause, slot.time_format))
+        if isinstance(value, Items) and slot.is_sorted:
+            value = replace(value, disorder=None)
+        is_whole = slot.is_bare or isinstance(value, Words | Opaque | Items)
+        return text_of(value, at) if is_whole and value is not NOTHING else (Gap(slot.name, at),)
+
+    def branch(self, slot: Slot, taken: Template, otherwise: Template) -> Template:
+        value = self._argument(slot)
+        truth = truth_of(value) if slot.is_bare else None
+        if truth is None:
+            return branch(guard_of(value), taken, otherwise, self._place(slot.origin))
+        return taken if truth else otherwise
+
+    def loop(self, slot: Slot, body: Template, otherwise: Template) -> Template:
+        value, at = self._argument(slot), self._place(slot.origin)
+        cause = value.cause if isinstance(value, Opaque) else None if slot.is_sorted else items_of(value, at).disorder
+        return branch(Opaque(slot.name, at, cause), body, otherwise, at)

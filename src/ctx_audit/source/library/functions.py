@@ -1,0 +1,155 @@
+"""Built-in and library functions, by their dotted names. A name that starts with a dot matches under any owner."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+from ctx_audit.source.evaluation.branches import over
+from ctx_audit.source.evaluation.iteration import chained, items_of
+from ctx_audit.source.evaluation.members import element
+from ctx_audit.source.evaluation.values import NOTHING, Arguments, Item, Items, Opaque, Record, Value, Words
+from ctx_audit.source.evaluation.words import likely_string, literal, text_of
+from ctx_audit.source.library import collections
+from ctx_audit.source.library.clocks import formatted
+from ctx_audit.source.library.evidence import size_of
+from ctx_audit.source.library.files import loaded, read_file
+from ctx_audit.source.library.formatting import fill, variables_of
+from ctx_audit.source.library.mutations import shuffled
+from ctx_audit.source.library.paths import folder_of, joined_path
+from ctx_audit.source.library.strings import dedent, plain_pattern, replace_in
+
+
+def _first(arguments: Arguments) -> Value:
+    return arguments.get(0)
+
+
+def _as_text(arguments: Arguments) -> Value:
+    return over(arguments.get(0), lambda v: v if isinstance(v, Opaque) else Words(text_of(v, arguments.at)))
+
+
+def _format(arguments: Arguments) -> Value:
+    def one(value: Value) -> Value:
+        spec = likely_string(arguments.get(1))
+        if isinstance(value, Opaque) and value.cause and value.cause.kind == "clock" and "%" in spec:
+            return replace(value, cause=formatted(value.cause, spec))
+        return value
+
+    return over(arguments.get(0), one)
+
+
+def _list(arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    return value if isinstance(value, Opaque) else items_of(value, arguments.at)
+
+
+def _sorted(arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    return value if isinstance(value, Opaque) else collections.in_order(value, arguments.at)
+
+
+def _dict(arguments: Arguments) -> Value:
+    record = collections.as_record(arguments.get(0), arguments.at)
+    return Record(record.fields | arguments.keywords, arguments.at, record.rest or arguments.rest)
+
+
+def _on_record(method: str) -> Callable[[Arguments], Value]:
+    def call(arguments: Arguments) -> Value:
+        return over(
+            arguments.get(0), lambda v: collections.RECORD_METHODS[method](v, arguments) if isinstance(v, Record) else v
+        )
+
+    return call
+
+
+def _path(arguments: Arguments) -> Value:
+    return joined_path([piece.get() for piece in arguments.positional], arguments.at)
+
+
+def _package(arguments: Arguments) -> Value:
+    frame, name = arguments.scope.frame, likely_string(arguments.get(0, "package", "package_name"))
+    file = frame.evaluator.imports.resolve(name, frame.module.file) if name else frame.module.file
+    if file is None:
+        return Opaque("package", arguments.at)
+    return literal(file if os.path.isdir(file) else os.path.dirname(file), arguments.at)
+
+
+def _package_loader(arguments: Arguments) -> Value:
+    inner = arguments.get(1, "package_path")
+    return joined_path(
+        [_package(arguments), literal("templates", arguments.at) if inner is NOTHING else inner], arguments.at
+    )
+
+
+def _environment_variable(arguments: Arguments) -> Value:
+    default = arguments.get(1, "default")
+    return default if likely_string(default) else Opaque(likely_string(arguments.get(0)) or "environment", arguments.at)
+
+
+def _chain(arguments: Arguments) -> Value:
+    result = Items((), arguments.at)
+    for given in arguments.positional:
+        result = chained(result, items_of(given.get(), arguments.at))
+    return result
+
+
+def _renderer(syntax: str) -> Callable[[Arguments], Value]:
+    return lambda a: fill(a.get(0), syntax, variables_of(a, first=1), a.scope)
+
+
+_GROUPS: list[tuple[str, Callable[[Arguments], Value]]] = [
+    ("str repr String json.dumps JSON.stringify yaml.dump yaml.safe_dump yaml.stringify .pformat", _as_text),
+    ("format", _format),
+    ("list tuple iter reversed Array.from Set", _list),
+    ("set frozenset", lambda a: collections.as_set(a.get(0), a.at)),
+    ("sorted", _sorted),
+    ("dict Map Object.fromEntries .OrderedDict .defaultdict", _dict),
+    ("dict.fromkeys", _list),
+    ("Object.assign", variables_of),
+    ("Object.entries", _on_record("items")),
+    ("Object.keys", _on_record("keys")),
+    ("Object.values", _on_record("values")),
+    ("len", lambda a: size_of(a.get(0), a.at, a.scope)),
+    ("enumerate", lambda a: collections.numbered(items_of(a.get(0), a.at), a.at, a.get(1, "start"))),
+    ("map", lambda a: collections.mapped(items_of(a.get(1), a.at), a.get(0), a)),
+    ("filter", lambda a: collections.filtered(items_of(a.get(1), a.at), a.get(0), a)),
+    ("itertools.chain", _chain),
+    ("getattr", lambda a: element(a.get(0), a.get(1), a.at, a.scope)),
+    ("io.StringIO", lambda a: Items((), a.at)),
+    (".shuffle", lambda a: shuffled(a.get(0), a.at, a.scope)),
+    ("Boolean bool Object.freeze structuredClone .deepcopy copy.copy .asdict .fileURLToPath", _first),
+    (
+        "Promise.resolve Promise.all",
+        _first,
+    ),
+    ("path.abspath path.realpath path.normpath path.expanduser .as_file textwrap.indent .zodResponseFormat", _first),
+    ("asyncio.gather", lambda a: Items(tuple(map(Item, a.positional)), a.at)),
+    ("typing.cast", lambda a: a.get(1)),
+    ("asyncio.to_thread", lambda a: a.scope.call(a.get(0), replace(a, positional=a.positional[1:]))),
+    ("dedent .dedent .cleandoc .stripIndent .stripIndents ts-dedent", lambda a: dedent(text_of(a.get(0), a.at))),
+    ("RegExp", lambda a: plain_pattern(a.get(0), a.at)),
+    ("re.sub", lambda a: replace_in(a.get(2), plain_pattern(a.get(0), a.at), a.get(1), a)),
+    ("pathlib.Path path.join path.resolve", _path),
+    ("path.dirname", lambda a: folder_of(a.get(0), a.at)),
+    ("URL url.URL", lambda a: joined_path([folder_of(a.get(1), a.at), a.get(0)], a.at)),
+    ("resources.files importlib_resources.files", _package),
+    (
+        "resources.read_text pkgutil.get_data",
+        lambda a: read_file(joined_path([_package(a), a.get(1)], a.at), a.at, a.scope),
+    ),
+    (".FileSystemLoader", lambda a: a.get(0, "searchpath")),
+    (".PackageLoader", _package_loader),
+    ("open aiofiles.open .readFileSync .readFile .readTextFile Bun.file", lambda a: read_file(a.get(0), a.at, a.scope)),
+    (
+        "json.load json.loads JSON.parse .safe_load yaml.load yaml.parse js-yaml.load",
+        lambda a: loaded(a.get(0), a.at, a.scope),
+    ),
+    ("os.getenv environ.get", _environment_variable),
+    ("chevron.render pystache.render mustache.render", _renderer("handlebars")),
+    ("nunjucks.renderString", _renderer("jinja")),
+]
+_FUNCTIONS = {name: function for names, function in _GROUPS for name in names.split()}
+
+
+def function_named(name: str) -> Callable[[Arguments], Value] | None:
+    words = name.split(".")
+    return _FUNCTIONS.get(".".join(words[-2:])) or (_FUNCTIONS.get(f".{words[-1]}") if len(words) > 1 else None)

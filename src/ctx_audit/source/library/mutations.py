@@ -1,0 +1,59 @@
+"""The methods of lists, sets and mappings that change them."""
+
+from dataclasses import replace
+
+from ctx_audit.model import Origin, Volatility
+from ctx_audit.source.evaluation.iteration import chained, items_of
+from ctx_audit.source.evaluation.members import key_of
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import Items, Opaque, Record, Scalar, Value, options_of
+from ctx_audit.source.evaluation.words import cause_at
+from ctx_audit.source.syntax import nodes as n
+
+GROWING = {"append", "push", "extend", "insert", "unshift"}
+
+
+def mutated(receiver: Value, method: str, call: n.Call, scope: Scope) -> Value:
+    if isinstance(receiver, Items) or (isinstance(receiver, Opaque) and method in GROWING):
+        return _list_after(
+            items_of(receiver, call.at), method, items_of(scope.value(n.ListOf(call.at, call.arguments)), call.at)
+        )
+    if isinstance(receiver, Record) and method in ("update", "set", "setdefault") and not receiver.cls:
+        return _record_after(receiver, method, call, scope)
+    return receiver
+
+
+def _list_after(items: Items, method: str, given: Items) -> Items:
+    first = given.items[0].value.get() if given.items and method in ("extend", "update", "insert", "splice") else None
+    if method in ("append", "push", "add", "write"):
+        return chained(items, given)
+    if method in ("extend", "update") and first:
+        return chained(items, items_of(first, given.at))
+    if method in ("unshift", "insert", "splice"):
+        index = int(first.value or 0) if isinstance(first, Scalar) else -1 if first else 0
+        added = given.items[{"unshift": 0, "insert": 1, "splice": 2}[method] :]
+        return replace(items, items=items.items[:index] + added + items.items[index:])
+    return replace(items, disorder=None) if method == "sort" else items
+
+
+def _record_after(record: Record, method: str, call: n.Call, scope: Scope) -> Record:
+    if method != "update":
+        key = key_of(scope.value(call.arguments[0])) if len(call.arguments) == 2 else None
+        if key is None:
+            return replace(record, rest=record.rest or Opaque("entry", call.at))
+        return (
+            record
+            if method == "setdefault" and key in record.fields
+            else replace(record, fields={**record.fields, key: scope.lazy(call.arguments[1])})
+        )
+    spread = [n.Entry(call.at, None, argument) for argument in call.arguments]
+    for added in options_of(scope.value(n.MapOf(call.at, spread + call.keywords))):
+        if isinstance(added, Record):
+            record = replace(record, fields=record.fields | added.fields, rest=record.rest or added.rest)
+    return record
+
+
+def shuffled(value: Value, at: Origin, scope: Scope) -> Value:
+    return replace(
+        items_of(value, at), disorder=cause_at("shuffle()", Volatility.CALL, "random", at, scope.frame.ceiling)
+    )

@@ -1,0 +1,57 @@
+"""Template objects: Jinja, Handlebars, `string.Template` and LangChain's `PromptTemplate`."""
+
+import re
+
+from ctx_audit.source.evaluation.values import NOTHING, Arguments, Items, Opaque, Record, Value
+from ctx_audit.source.evaluation.words import likely_string, literal
+from ctx_audit.source.library.files import read_file
+from ctx_audit.source.library.formatting import dollar_format, fill, variables_of
+from ctx_audit.source.library.paths import joined_path
+
+_RENDERS = {"render", "render_async", "substitute", "safe_substitute", "format", "format_map"}
+_FROM_TEXT = {"Template", "from_string", "from_template", "fromTemplate", "PromptTemplate"}
+_SYNTAXES = {"jinja2": "jinja", "mustache": "handlebars"}
+
+
+def rendered(callee: Opaque, arguments: Arguments) -> Value | None:
+    """The text that a call renders, or None if it is not such a call."""
+    scope, template = arguments.scope, callee.owner
+    if callee.arguments and callee.member == "compile" and "handlebars" in callee.name.lower():
+        return fill(callee.arguments.get(0), "handlebars", variables_of(arguments), scope)
+    if (
+        callee.member not in _RENDERS
+        or template is None
+        or callee.cause
+        or re.search("ChatPrompt|Intl|Format", template.name)
+    ):
+        return None
+    variables = variables_of(arguments)
+    for method, made in template.calls():
+        if method == "partial":
+            variables.fields = variables_of(made).fields | variables.fields
+        elif method == "get_template":
+            return fill(_load(template, made), "jinja", variables, scope)
+        elif method in _FROM_TEXT:
+            text = (
+                variables_of(made).fields["template"].get()
+                if isinstance(made.get(0), Record) and "template" in variables_of(made).fields
+                else made.get(0, "source", "template")
+            )
+            if "substitute" in callee.member:
+                return dollar_format(text, variables)
+            return fill(text, "jinja" if "render" in callee.member else syntax_of(made), variables, scope)
+    is_template = arguments.keywords or arguments.rest or re.search("(?i)template|prompt", template.name)
+    return fill(template, None, variables, scope) if is_template and not template.type else None
+
+
+def syntax_of(made: Arguments) -> str:
+    """Of a LangChain template."""
+    return _SYNTAXES.get(likely_string(made.get(None, "template_format")), "format")
+
+
+def _load(template: Opaque, request: Arguments) -> Value:
+    loaders = [made.get(None, "loader") for _, made in template.calls()]
+    folder = next((loader for loader in loaders if loader is not NOTHING), Opaque("folder", request.at))
+    if isinstance(folder, Items):
+        folder = folder.items[0].value.get() if folder.items else literal(".", request.at)
+    return read_file(joined_path([folder, request.get(0, "name")], request.at), request.at, request.scope)

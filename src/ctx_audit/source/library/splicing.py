@@ -1,0 +1,51 @@
+"""Cutting and splicing text with holes, so that every piece keeps its origin."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate
+
+from ctx_audit.model import HOLE, Hole, Literal, Origin, Template
+from ctx_audit.source.evaluation.words import concatenate, rewrite
+
+
+class Strand:
+    """A text as one string, in which each hole or branch is one character."""
+
+    def __init__(self, parts: Template) -> None:
+        self._parts = parts
+        texts = [part.text if isinstance(part, Literal) else HOLE for part in parts]
+        self._starts = [0, *accumulate(map(len, texts))]
+        self.text = "".join(texts)
+
+    def cut(self, start: int, end: int) -> Template:
+        pieces: list[Literal | Hole] = []
+        index = bisect_right(self._starts, start) - 1
+        while start < end and index < len(self._parts):
+            part, first = self._parts[index], self._starts[index]
+            if isinstance(part, Literal) and (start > first or end < self._starts[index + 1]):
+                part = Literal(part.text[start - first : end - first], part.origin.after(part.text[: start - first]))
+            pieces.append(part)
+            index += 1
+            start = self._starts[index]
+        return tuple(pieces)
+
+    def origin(self, start: int, length: int) -> Origin:
+        return (self.cut(start, start + 1) or self._parts)[0].origin._replace(length=length)
+
+
+def substitute(
+    parts: Template, pattern: str, replacement: Callable[[re.Match[str], Origin], Template | None]
+) -> Template:
+    """Replace each match, in every branch. None leaves a match as it is."""
+
+    def change(flat: Template) -> Template:
+        strand, position = Strand(flat), 0
+        pieces: list[Template] = []
+        for match in re.finditer(pattern, strand.text):
+            if (new := replacement(match, strand.origin(match.start(), len(match[0])))) is not None:
+                pieces += [strand.cut(position, match.start()), new]
+                position = match.end()
+        return concatenate([*pieces, strand.cut(position, len(strand.text))]) if pieces else flat
+
+    return rewrite(parts, change)

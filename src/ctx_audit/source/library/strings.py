@@ -1,0 +1,154 @@
+"""The methods of strings."""
+
+import re
+from collections.abc import Callable
+
+from ctx_audit.model import Literal, Origin, Template, Volatility, holes_in
+from ctx_audit.source.evaluation.iteration import items_of
+from ctx_audit.source.evaluation.values import (
+    NOTHING,
+    Arguments,
+    Closure,
+    Opaque,
+    Record,
+    Scalar,
+    Value,
+    Words,
+    list_of,
+    options_of,
+)
+from ctx_audit.source.evaluation.words import concatenate, join, literal, rewrite, string_of, text_of
+from ctx_audit.source.library.formatting import fill, variables_of
+from ctx_audit.source.library.splicing import Strand, substitute
+
+_PLACEHOLDER = r"\{\{\s*([\w.]+)\s*\}\}|\$?\{(\w+)\}"
+
+
+def strip(text: Words, arguments: Arguments, left: bool = True, right: bool = True) -> Value:
+    strand, characters = Strand(text.parts), string_of(arguments.get(0))
+    start = len(strand.text) - len(strand.text.lstrip(characters)) if left else 0
+    return Words(strand.cut(start, len(strand.text.rstrip(characters) if right else strand.text)))
+
+
+def dedent(parts: Template) -> Words:
+    indents = re.findall(r"\n([ \t]*+)(?=\S)", Strand(parts).text)
+    margin = min(indents, key=len, default="")
+    return Words(substitute(parts, f"(?m)^{margin}", lambda match, at: ()) if margin else parts)
+
+
+def replace_in(subject: Value, old: Value, new: Value, arguments: Arguments) -> Value:
+    parts, wanted = text_of(subject, arguments.at), string_of(old)
+    if any(isinstance(option, Closure) for option in options_of(new)):
+        return _replace_by_callback(parts, wanted, new, arguments)
+    places: list[Origin] = []
+
+    def replacement(match: re.Match[str], at: Origin) -> Template:
+        places.append(at)
+        return text_of(new, at)
+
+    result = substitute(parts, re.escape(wanted), replacement) if wanted else parts
+    if not places and not any(isinstance(part, Literal) for part in parts):
+        # The placeholder is in text that is not known, so only a value that changes is worth adding.
+        added = text_of(new, arguments.at)
+        result += added if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(added)) else ()
+    return Words(result)
+
+
+def _replace_by_callback(parts: Template, wanted: str | None, callback: Value, arguments: Arguments) -> Value:
+    """A pattern with a callback is taken for a template engine written by hand."""
+
+    def replacement(match: re.Match[str], at: Origin) -> Template:
+        given = arguments.given(*(literal(group, at) for group in (match[0], *filter(None, match.groups()))))
+        return text_of(arguments.scope.call(callback, given), at)
+
+    return Words(substitute(parts, re.escape(wanted) if wanted else _PLACEHOLDER, replacement))
+
+
+def plain_pattern(pattern: Value, at: Origin) -> Value:
+    """The text that a regular expression matches, if it is only one."""
+    source = (string_of(pattern) or "(").replace(r"\s*", "")
+    if re.search(r"\\\w|(?<!\\)[\[(*+?^|]", source):
+        return Opaque("pattern", at)
+    return literal(re.sub(r"\\(.)", r"\1", source), at)
+
+
+def _format(text: Words, arguments: Arguments) -> Value:
+    fields = {str(index): value for index, value in enumerate(arguments.positional)} | arguments.keywords
+    return fill(text, "format", Record(fields, arguments.at, arguments.rest), arguments.scope)
+
+
+def _slice(text: Words, arguments: Arguments) -> Value:
+    start, end = (bound.value if isinstance(bound, Scalar) else None for bound in map(arguments.get, (0, 1)))
+    if string_of(text) is None or isinstance(start, float) or isinstance(end, float):
+        return text
+    strand = Strand(text.parts)
+    return Words(strand.cut(*slice(start, end).indices(len(strand.text))[:2]))
+
+
+def _split(text: Words, arguments: Arguments) -> Value:
+    strand, separator = Strand(text.parts), "\n" if arguments.get(0) is NOTHING else string_of(arguments.get(0))
+    if not separator or strand.text.count(separator) > 100:
+        return list_of([text], arguments.at)
+    ends = [match.start() for match in re.finditer(re.escape(separator), strand.text)] + [len(strand.text)]
+    starts = [0, *(end + len(separator) for end in ends[:-1])]
+    return list_of([Words(strand.cut(*span)) for span in zip(starts, ends, strict=True)], arguments.at)
+
+
+def _recase(change: Callable[[str], str]) -> Callable[[Words, Arguments], Value]:
+    def recased(flat: Template) -> Template:
+        return tuple(Literal(change(part.text), part.origin) if isinstance(part, Literal) else part for part in flat)
+
+    return lambda text, arguments: Words(rewrite(text.parts, recased))
+
+
+def _test(check: Callable[[str, str], bool]) -> Callable[[Words, Arguments], Value]:
+    def test(text: Words, arguments: Arguments) -> Value:
+        whole, part = string_of(text), string_of(arguments.get(0))
+        return Opaque("condition", arguments.at) if whole is None or part is None else Scalar(check(whole, part))
+
+    return test
+
+
+METHODS: dict[str, Callable[[Words, Arguments], Value]] = {
+    "format": _format,
+    "format_map": lambda text, a: fill(text, "format", variables_of(a), a.scope),
+    "join": lambda text, a: Words(join(items_of(a.get(0), a.at), text.parts, a.at)),
+    "concat": lambda text, a: Words(concatenate([text.parts, *(text_of(v.get(), a.at) for v in a.positional)])),
+    **dict.fromkeys(["replace", "replaceAll"], lambda text, a: replace_in(text, a.get(0), a.get(1), a)),
+    **dict.fromkeys(["strip", "trim"], strip),
+    **dict.fromkeys(["lstrip", "trimStart"], lambda text, a: strip(text, a, right=False)),
+    **dict.fromkeys(["rstrip", "trimEnd"], lambda text, a: strip(text, a, left=False)),
+    **dict.fromkeys(["slice", "substring"], _slice),
+    **dict.fromkeys(["split", "splitlines"], _split),
+    **dict.fromkeys(["upper", "toUpperCase"], _recase(str.upper)),
+    **dict.fromkeys(["lower", "toLowerCase"], _recase(str.lower)),
+    **dict.fromkeys(["startswith", "startsWith"], _test(str.startswith)),
+    **dict.fromkeys(["endswith", "endsWith"], _test(str.endswith)),
+    "includes": _test(str.__contains__),
+    **dict.fromkeys(
+        [
+            "toString",
+            "decode",
+            "encode",
+            "read",
+            "text",
+            "padStart",
+            "padEnd",
+            "zfill",
+            "ljust",
+            "rjust",
+            "title",
+            "capitalize",
+            "expandtabs",
+            "normalize",
+            "removeprefix",
+            "removesuffix",
+            "repeat",
+            "resolve",
+            "absolute",
+            "expanduser",
+            "as_posix",
+        ],
+        lambda text, a: text,
+    ),
+}

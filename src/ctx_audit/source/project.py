@@ -1,0 +1,91 @@
+"""The files of a project: read once, parsed on demand, and never outside its root."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ctx_audit.model import AuditError, Problem
+from ctx_audit.source.syntax.nodes import Node
+from ctx_audit.source.syntax.python import parse_python
+
+_LARGEST_FILE = 4_000_000
+
+
+@dataclass(eq=False)
+class Module:
+    file: str  # absolute
+    path: str  # as the user would spell it
+    body: list[Node]
+
+    @property
+    def is_python(self) -> bool:
+        return self.file.endswith(".py")
+
+
+class Project:
+    def __init__(self, paths: Sequence[str], root: str) -> None:
+        self.root = os.path.abspath(root)
+        self.problems: list[Problem] = []
+        self._real_root = Path(root).resolve()
+        self._spellings = {os.path.abspath(path): path for path in paths}
+        self._is_absolute = os.path.isabs(paths[0])
+        self._modules: dict[str, Module | None] = {}
+        self._holds: dict[str, bool] = {}
+        self.sources = {file: self._read(file) for file in sorted(self._spellings)}
+
+    def spell(self, file: str) -> str:
+        return self._spellings.get(file) or (file if self._is_absolute else os.path.relpath(file))
+
+    def holds(self, file: str) -> bool:
+        """Whether this is a file inside the root, links resolved, and of a size to read."""
+        if file not in self._holds:
+            is_file = os.path.isfile(file) and os.path.getsize(file) <= _LARGEST_FILE
+            self._holds[file] = is_file and Path(file).resolve().is_relative_to(self._real_root)
+        return self._holds[file]
+
+    def folders_above(self, file: str) -> Iterator[str]:
+        """From the file's own folder up to the root."""
+        folder = os.path.dirname(file)
+        yield folder
+        while len(folder) > len(self.root):
+            folder = os.path.dirname(folder)
+            yield folder
+
+    def module(self, file: str) -> Module | None:
+        if file not in self._modules:
+            self._modules[file] = self._parse(file)
+        return self._modules[file]
+
+    def report(self, error: AuditError) -> None:
+        problem = replace(error.problem, fatal=False)
+        self.problems += [] if problem in self.problems else [problem]
+
+    def _parse(self, file: str) -> Module | None:
+        path = self.spell(file)
+        data = self.sources[file] if file in self.sources else self._read(file)
+        try:
+            if file.endswith(".py"):
+                return Module(file, path, parse_python(path, data))
+            from ctx_audit.source.syntax.typescript import parse_typescript
+
+            body, problem = parse_typescript(path, data)
+            self.problems += [problem] if problem else []
+            return Module(file, path, body)
+        except AuditError as error:
+            self.report(error)
+        except RecursionError:
+            self.problems.append(Problem(path, "nested too deeply to parse", fatal=False))
+        return None
+
+    def _read(self, file: str) -> bytes:
+        try:
+            data = Path(file).read_bytes()
+        except OSError as error:
+            reason = f"cannot be read: {error.strerror}"
+        else:
+            if b"\0" not in data[:200]:
+                return data
+            reason = "not UTF-8 text: it is binary, or saved in another encoding"
+        self.problems.append(Problem(self.spell(file), reason, fatal=False))
+        return b""

@@ -1,0 +1,156 @@
+"""Python modules and statements, lowered."""
+
+import ast
+import warnings
+from collections.abc import Sequence
+from importlib.util import decode_source
+
+from ctx_audit.model import AuditError, Origin
+from ctx_audit.source.syntax import nodes as n
+from ctx_audit.source.syntax.positions import Positions
+from ctx_audit.source.syntax.python_expressions import OPERATORS, PythonExpressions
+
+
+def parse_python(path: str, data: bytes) -> list[n.Node]:
+    try:
+        text = decode_source(data)
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+    except SyntaxError as error:
+        raise AuditError(f"not valid Python: {error.msg}", path, error.lineno) from None
+    except (ValueError, MemoryError) as error:
+        raise AuditError(f"not valid Python: {error}", path) from None
+    return _Python(Positions(path, text.encode())).block(tree.body)
+
+
+class _Python(PythonExpressions):
+    def block(self, statements: Sequence[ast.stmt]) -> list[n.Node]:
+        lowered: list[n.Node] = []
+        for statement in statements:
+            if lower := getattr(self, f"_{type(statement).__name__.lower()}", None):
+                lowered += lower(statement, self.at(statement))
+        return lowered
+
+    def assign(self, target: ast.expr, value: n.Node) -> list[n.Node]:
+        at = self.at(target)
+        if not isinstance(target, ast.Tuple | ast.List):
+            return [n.Assign(at, self.expression(target), value)]
+        whole = n.Name(at, f"<unpacked {at.line}:{at.column}>")
+        lowered: list[n.Node] = [n.Assign(at, whole, value)]
+        for index, element in enumerate(target.elts):
+            lowered += self.assign(element, n.Index(at, whole, n.Constant(at, index)))
+        return lowered
+
+    def parameters(self, arguments: ast.arguments) -> list[n.Parameter]:
+        positional = [*arguments.posonlyargs, *arguments.args]
+        defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+        declared = [
+            *((argument, default, 0) for argument, default in zip(positional, defaults, strict=True)),
+            (arguments.vararg, None, 1),
+            *(
+                (argument, default, 0)
+                for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+            ),
+            (arguments.kwarg, None, 2),
+        ]
+        return [
+            n.Parameter(
+                argument.arg, self.at(argument), self.optional(default), self.optional(argument.annotation), stars
+            )
+            for argument, default, stars in declared
+            if argument
+        ]
+
+    def _doc(self, body: list[ast.stmt]) -> n.String | None:
+        first = body[0].value if isinstance(body[0], ast.Expr) else None
+        doc = self.expression(first) if isinstance(first, ast.Constant) else None
+        return doc if isinstance(doc, n.String) else None
+
+    def _functiondef(self, node: ast.FunctionDef, at: Origin) -> list[n.Node]:
+        function = n.Function(
+            at, node.name, self.parameters(node.args), lambda: self.block(node.body), self.lines(node)
+        )
+        function.source, function.doc = self.source(node), self._doc(node.body)
+        function.decorators, function.returns = self.each(node.decorator_list), self.optional(node.returns)
+        return [n.Assign(at, n.Name(at, node.name), function)]
+
+    _asyncfunctiondef = _functiondef
+
+    def _classdef(self, node: ast.ClassDef, at: Origin) -> list[n.Node]:
+        value = n.Class(at, node.name, self.each(node.bases), self.block(node.body), self._doc(node.body))
+        return [n.Assign(at, n.Name(at, node.name), value)]
+
+    def _import(self, node: ast.Import, at: Origin) -> list[n.Node]:
+        modules = [(alias.asname, alias.name if alias.asname else alias.name.partition(".")[0]) for alias in node.names]
+        return [n.Assign(at, n.Name(at, name or module), n.Import(at, module)) for name, module in modules]
+
+    def _importfrom(self, node: ast.ImportFrom, at: Origin) -> list[n.Node]:
+        module = "." * node.level + (node.module or "")
+        return [n.Assign(at, n.Name(at, a.asname or a.name), n.Import(at, module, a.name)) for a in node.names]
+
+    def _assign(self, node: ast.Assign, at: Origin) -> list[n.Node]:
+        value = self.expression(node.value)
+        return [lowered for target in node.targets for lowered in self.assign(target, value)]
+
+    def _annassign(self, node: ast.AnnAssign, at: Origin) -> list[n.Node]:
+        return [n.Assign(at, self.expression(node.target), self.optional(node.value), self.expression(node.annotation))]
+
+    def _augassign(self, node: ast.AugAssign, at: Origin) -> list[n.Node]:
+        target, value = self.each([node.target, node.value])
+        operator = "+=" if isinstance(node.op, ast.Add) else OPERATORS.get(type(node.op), "^")
+        return [n.Assign(at, target, n.Operation(at, operator, target, value))]
+
+    def _expr(self, node: ast.Expr, at: Origin) -> list[n.Node]:
+        return [] if isinstance(node.value, ast.Constant) else [self.expression(node.value)]
+
+    def _if(self, node: ast.If, at: Origin) -> list[n.Node]:
+        named = [node.test] if isinstance(node.test, ast.NamedExpr) else []
+        before = [lowered for test in named for lowered in self.assign(test.target, self.expression(test.value))]
+        return [*before, n.If(at, self.expression(node.test), self.block(node.body), self.block(node.orelse))]
+
+    def _match(self, node: ast.Match, at: Origin) -> list[n.Node]:
+        lowered: list[n.Node] = []
+        for case in reversed(node.cases):
+            test = n.Node(at)
+            if isinstance(case.pattern, ast.MatchValue) and not case.guard:
+                test = n.Operation(at, "==", *self.each([node.subject, case.pattern.value]))
+            elif isinstance(case.pattern, ast.MatchAs) and not case.pattern.pattern and not case.guard:
+                test = n.Constant(at, True)
+            lowered = [n.If(at, test, self.block(case.body), lowered)]
+        return lowered
+
+    def _for(self, node: ast.For, at: Origin) -> list[n.Node]:
+        return [self.loop(node.target, node.iter, self.block(node.body))]
+
+    _asyncfor = _for
+
+    def _while(self, node: ast.While, at: Origin) -> list[n.Node]:
+        return [n.Loop(at, "", n.Node(at), self.block(node.body))]
+
+    def _with(self, node: ast.With, at: Origin) -> list[n.Node]:
+        lowered: list[n.Node] = []
+        for item in node.items:
+            value = self.expression(item.context_expr)
+            lowered += self.assign(item.optional_vars, value) if item.optional_vars else [value]
+        return lowered + self.block(node.body)
+
+    _asyncwith = _with
+
+    def _try(self, node: ast.Try, at: Origin) -> list[n.Node]:
+        """The path without an exception is the one that counts."""
+        handlers = [lowered for handler in node.handlers for lowered in self.block(handler.body)]
+        failure = n.If(at, n.Constant(at, False), handlers, [])
+        return [failure, *self.block([*node.body, *node.orelse, *node.finalbody])]
+
+    _trystar = _try
+
+    def _return(self, node: ast.Return, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "return", self.optional(node.value))]
+
+    def _raise(self, node: ast.Raise, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "raise")]
+
+    def _continue(self, node: ast.Continue, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "continue")]
+
+    _break = _continue

@@ -1,0 +1,125 @@
+"""TypeScript and JavaScript modules and statements, lowered."""
+
+from functools import cache
+
+import tree_sitter_typescript
+from tree_sitter import Language, Parser
+from tree_sitter import Node as Tree
+
+from ctx_audit.model import Origin, Problem
+from ctx_audit.source.syntax import nodes as n
+from ctx_audit.source.syntax.positions import Positions
+from ctx_audit.source.syntax.typescript_declarations import TypeScriptDeclarations
+from ctx_audit.source.syntax.typescript_expressions import parts_of, text_of
+
+
+def parse_typescript(path: str, data: bytes) -> tuple[list[n.Node], Problem | None]:
+    """The statements that parse, and the first place that does not."""
+    data = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").encode()
+    root = _parser(with_jsx=not path.endswith("ts")).parse(data).root_node
+    broken = root
+    while faulty := next((child for child in broken.children if child.has_error), None):
+        broken = faulty
+    problem = Problem(path, "a part that does not parse was passed over", broken.start_point[0] + 1, fatal=False)
+    return _TypeScript(Positions(path, data)).statement(root), problem if root.has_error else None
+
+
+@cache
+def _parser(with_jsx: bool) -> Parser:
+    grammar = tree_sitter_typescript.language_tsx() if with_jsx else tree_sitter_typescript.language_typescript()
+    return Parser(Language(grammar))
+
+
+class _TypeScript(TypeScriptDeclarations):
+    def statement(self, tree: Tree | None) -> list[n.Node]:
+        lower = tree and getattr(self, f"_run_{tree.type.removesuffix('_statement')}", None)
+        return lower(tree, self.at(tree)) if tree and lower else []
+
+    def _run_program(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [lowered for child in tree.named_children for lowered in self.statement(child)]
+
+    _run_statement_block = _run_else_clause = _run_labeled = _run_program
+    _run_lexical_declaration = _run_variable_declaration = _run_catch_clause = _run_finally_clause = _run_program
+
+    def _run_expression(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [lowered for part in parts_of(tree) for lowered in self._effect(part)]
+
+    def _effect(self, tree: Tree) -> list[n.Node]:
+        at, left = self.at(tree), tree.child_by_field_name("left")
+        if tree.type == "assignment_expression" and left:
+            return self.assign(left, self.field(tree, "right"))
+        operator = text_of(tree.child_by_field_name("operator"))
+        if tree.type == "augmented_assignment_expression":
+            target = self.field(tree, "left")
+            operator = {"+=": "+=", "||=": "or"}.get(operator, operator[:-1])
+            return [n.Assign(at, target, n.Operation(at, operator, target, self.field(tree, "right")))]
+        if tree.type == "update_expression":
+            target = self.field(tree, "argument")
+            return [n.Assign(at, target, n.Operation(at, "+=", target, n.Constant(at, 1 if operator == "++" else -1)))]
+        match self.expression(tree):
+            case n.Call(callee=n.Attribute(name="forEach") as method, arguments=[n.Function() as visit]):
+                return [
+                    n.Loop(at, visit.parameters[0].name if visit.parameters else "", method.owner, _inline(visit.body))
+                ]
+            case n.Operation(operator="and") as guarded:
+                return [n.If(at, guarded.left, [guarded.right], [])]
+            case lowered:
+                return [lowered]
+
+    def _run_if(self, tree: Tree, at: Origin) -> list[n.Node]:
+        arms = [self.statement(tree.child_by_field_name(name)) for name in ("consequence", "alternative")]
+        return [n.If(at, self.field(tree, "condition"), *arms)]
+
+    def _run_switch(self, tree: Tree, at: Origin) -> list[n.Node]:
+        lowered: list[n.Node] = []
+        body: list[n.Node] = []
+        for case in reversed(parts_of(tree.child_by_field_name("body"))):
+            statements = [node for child in case.children_by_field_name("body") for node in self.statement(child)]
+            if statements:  # an empty case falls through
+                body = [node for node in statements if not (isinstance(node, n.Exit) and node.kind == "continue")]
+            value = self.optional(case, "value")
+            lowered = (
+                [n.If(at, n.Operation(at, "==", self.field(tree, "value"), value), body, lowered)] if value else body
+            )
+        return lowered
+
+    def _run_for_in(self, tree: Tree, at: Origin) -> list[n.Node]:
+        element, target = n.temporary(at), tree.child_by_field_name("left")
+        body = [*(self.assign(target, element) if target else []), *self.statement(tree.child_by_field_name("body"))]
+        return [n.Loop(at, element.name, self.field(tree, "right"), body)]
+
+    def _run_for(self, tree: Tree, at: Origin) -> list[n.Node]:
+        step = tree.child_by_field_name("increment")
+        body = [*(self._effect(step) if step else []), *self.statement(tree.child_by_field_name("body"))]
+        return [*self.statement(tree.child_by_field_name("initializer")), n.Loop(at, "", n.Node(at), body)]
+
+    _run_while = _run_do = _run_for
+
+    def _run_try(self, tree: Tree, at: Origin) -> list[n.Node]:
+        """The path without an exception is the one that counts."""
+        body, handler, last = (self.statement(tree.child_by_field_name(f)) for f in ("body", "handler", "finalizer"))
+        return [n.If(at, n.Constant(at, False), handler, []), *body, *last]
+
+    def _run_return(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "return", next(iter(self.each(parts_of(tree))), None))]
+
+    def _run_throw(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "raise")]
+
+    def _run_continue(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [n.Exit(at, "continue")]
+
+    _run_break = _run_continue
+
+
+def _inline(body: list[n.Node]) -> list[n.Node]:
+    """A callback's body as a loop's: returning only ends the round."""
+    inlined: list[n.Node] = []
+    for node in body:
+        if isinstance(node, n.If):
+            inlined.append(n.If(node.at, node.test, _inline(node.body), _inline(node.otherwise)))
+        elif isinstance(node, n.Exit) and node.kind == "return":
+            inlined += [node.value or n.Node(node.at), n.Exit(node.at, "continue")]
+        else:
+            inlined.append(node)
+    return inlined

@@ -1,0 +1,146 @@
+"""TypeScript and JavaScript variables, functions, classes, imports and exports, lowered."""
+
+from abc import abstractmethod
+
+from tree_sitter import Node as Tree
+
+from ctx_audit.model import Origin
+from ctx_audit.source.syntax import nodes as n
+from ctx_audit.source.syntax.typescript_expressions import TypeScriptExpressions, parts_of, text_of
+
+
+def _bind(at: Origin, name: str, value: n.Node) -> n.Node:
+    if isinstance(value, n.Function) and not value.name:
+        value.name = name
+    return n.Assign(at, n.Name(at, name), value)
+
+
+class TypeScriptDeclarations(TypeScriptExpressions):
+    @abstractmethod
+    def statement(self, tree: Tree | None) -> list[n.Node]: ...
+
+    def assign(self, target: Tree, value: n.Node) -> list[n.Node]:
+        at, left = self.at(target), target.child_by_field_name("left")
+        if left and target.type.endswith("assignment_pattern"):
+            return self.assign(left, n.Operation(at, "??", value, self.field(target, "right")))
+        if target.type in ("object_pattern", "array_pattern"):
+            return self._unpack(target, value)
+        name = text_of(target)
+        if target.type in ("member_expression", "subscript_expression") and "exports" not in name.split(".")[:2]:
+            return [n.Assign(at, self.expression(target), value)]
+        return [_bind(at, "default" if name == "module.exports" else name.rpartition(".")[2], value)]
+
+    def _unpack(self, pattern: Tree, value: n.Node) -> list[n.Node]:
+        at = self.at(pattern)
+        whole = n.Name(at, f"<unpacked {at.line}:{at.column}>")
+        lowered: list[n.Node] = [n.Assign(at, whole, value)]
+        for index, part in enumerate(parts_of(pattern)):
+            key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
+            member: n.Node = n.Attribute(self.at(part), whole, text_of(key))
+            if part.type == "rest_pattern":
+                member = whole
+            elif pattern.type == "array_pattern":
+                member = n.Index(at, whole, n.Constant(at, index))
+            lowered += self.assign(part.child_by_field_name("value") or part, member)
+        return lowered
+
+    def function(self, tree: Tree, name: str = "", is_method: bool = False) -> n.Function:
+        at, lone = self.at(tree), tree.child_by_field_name("parameter")
+        parameters = [n.Parameter(n.SELF, at)] if is_method else []
+        prelude: list[n.Node] = []
+        for declared in [lone] if lone else parts_of(tree.child_by_field_name("parameters")):
+            pattern = declared.child_by_field_name("pattern") or declared
+            variable = n.Name(self.at(pattern), text_of(pattern).removeprefix("..."))
+            if pattern.type in ("object_pattern", "array_pattern"):
+                variable = n.temporary(variable.at)
+                prelude += self.assign(pattern, variable)
+            elif any(child.type in ("accessibility_modifier", "readonly") for child in declared.children):
+                prelude.append(
+                    n.Assign(variable.at, n.Attribute(variable.at, n.Name(at, n.SELF), variable.name), variable)
+                )
+            default, annotation = self.optional(declared, "value"), self.optional(declared, "type")
+            parameters.append(
+                n.Parameter(variable.name, variable.at, default, annotation, int(pattern.type == "rest_pattern"))
+            )
+
+        def lower() -> list[n.Node]:
+            body = tree.child_by_field_name("body")
+            if body and body.type != "statement_block":
+                return [*prelude, n.Exit(at, "return", self.expression(body))]
+            return prelude + self.statement(body)
+
+        lines = range(tree.start_point[0] + 1, tree.end_point[0] + 2)
+        return n.Function(
+            at, name, parameters, lower, lines, tree.text or b"", returns=self.optional(tree, "return_type")
+        )
+
+    def _run_variable_declarator(self, tree: Tree, at: Origin) -> list[n.Node]:
+        target = tree.child_by_field_name("name")
+        return self.assign(target, self.optional(tree, "value") or n.Constant(at, None)) if target else []
+
+    def _run_function_declaration(self, tree: Tree, at: Origin) -> list[n.Node]:
+        return [_bind(at, text_of(tree.child_by_field_name("name")), self.function(tree))]
+
+    _run_generator_function_declaration = _run_function_declaration
+
+    def _run_class_declaration(self, tree: Tree, at: Origin) -> list[n.Node]:
+        name = text_of(tree.child_by_field_name("name"))
+        clauses = [clause for part in parts_of(tree) if part.type == "class_heritage" for clause in parts_of(part)]
+        bases = [self.field(clause, "value") for clause in clauses if clause.type == "extends_clause"]
+        members = [self._member(member) for member in parts_of(tree.child_by_field_name("body"))]
+        return [_bind(at, name, n.Class(at, name, bases, [member for member in members if member]))]
+
+    _run_abstract_class_declaration = _run_class_declaration
+
+    def _member(self, tree: Tree) -> n.Node | None:
+        at, name = self.at(tree), text_of(tree.child_by_field_name("name"))
+        value = tree if tree.type == "method_definition" else tree.child_by_field_name("value")
+        words = {child.type for child in tree.children}
+        if value is None or value.type not in ("method_definition", "arrow_function"):
+            is_field = tree.type == "public_field_definition"
+            return (
+                n.Assign(at, n.Name(at, name), self.optional(tree, "value"), self.optional(tree, "type"))
+                if is_field
+                else None
+            )
+        method = self.function(value, n.CONSTRUCTOR if name == "constructor" else name, is_method=True)
+        method.decorators = [
+            n.Name(at, mark) for word, mark in (("get", "property"), ("static", "classmethod")) if word in words
+        ]
+        return None if "set" in words else _bind(at, method.name, method)
+
+    def _run_enum_declaration(self, tree: Tree, at: Origin) -> list[n.Node]:
+        entries = []
+        for index, member in enumerate(parts_of(tree.child_by_field_name("body"))):
+            key = self.key(member.child_by_field_name("name") or member)
+            entries.append(n.Entry(key.at, key, self.optional(member, "value") or n.Constant(at, index)))
+        return [_bind(at, text_of(tree.child_by_field_name("name")), n.MapOf(at, entries))]
+
+    def _run_import(self, tree: Tree, at: Origin) -> list[n.Node]:
+        module = text_of(tree.child_by_field_name("source"))[1:-1]
+        lowered: list[n.Node] = []
+        pending = parts_of(tree)
+        for part in pending:
+            if part.type in ("import_clause", "named_imports", "export_clause"):
+                pending += parts_of(part)
+            elif part.type == "identifier":
+                lowered.append(_bind(at, text_of(part), n.Import(at, module, "default")))
+            elif part.type in ("namespace_import", "namespace_export"):
+                lowered.append(_bind(at, text_of(part.children[-1]), n.Import(at, module)))
+            elif part.type in ("import_specifier", "export_specifier"):
+                name = text_of(part.child_by_field_name("name"))
+                alias = text_of(part.child_by_field_name("alias")) or name
+                if module or alias != name:
+                    lowered.append(_bind(at, alias, n.Import(at, module, name) if module else n.Name(at, name)))
+        return lowered
+
+    def _run_export(self, tree: Tree, at: Origin) -> list[n.Node]:
+        words = {child.type for child in tree.children}
+        if value := self.optional(tree, "value"):
+            return [_bind(at, "default", value)]
+        if declaration := tree.child_by_field_name("declaration"):
+            name = n.Name(at, text_of(declaration.child_by_field_name("name")))
+            return self.statement(declaration) + ([_bind(at, "default", name)] if "default" in words else [])
+        if "*" in words:
+            return [_bind(at, "*", n.Import(at, text_of(tree.child_by_field_name("source"))[1:-1], "*"))]
+        return self._run_import(tree, at)
