@@ -122,7 +122,7 @@ def test_plainly_valid_schemas_do_not_load_jsonschema():
 
 def test_references_that_double_at_each_level_are_bounded(project):
     levels = {
-        f"L{level}": {"type": "object", "properties": dict.fromkeys("ab", {"$ref": f"#/$defs/L{(level + 1) % 60}"})}
+        f"L{level}": {"type": "object", "properties": {key: {"$ref": f"#/$defs/L{(level + 1) % 60}"} for key in "ab"}}
         for level in range(60)
     }
     write("tools.json", [tool("tree", {"root": {"$ref": "#/$defs/L0"}}, **{"$defs": levels})])

@@ -16,6 +16,6 @@ def named_file(name: str, by: str, project: Path) -> str | None:
     path = os.path.normpath(os.path.join(os.path.dirname(by), name))
     if not os.path.isfile(path) or not (real := Path(path).resolve()).is_relative_to(project):
         return None
-    if os.path.islink(path):  # so that a file and a link to it are one file
+    if str(real) != os.path.abspath(path):  # so that a file and a link to it are one file
         return str(real) if os.path.isabs(path) else os.path.relpath(real)
     return path

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 # Each place, with the files below it that count.
-_FOLDERS = {
+FOLDERS = {
     ".claude/rules": r".+\.md",
     ".claude/agents": r".+\.md",
     ".claude/commands": r".+\.md",
@@ -39,7 +39,7 @@ _ENDINGS = {
 }
 _PLACED = re.compile(
     "/(?:{})$".format(
-        "|".join([*(f"({re.escape(top)})/{rest}" for top, rest in _FOLDERS.items()), *map("({})".format, _FILES)])
+        "|".join([*(f"({re.escape(top)})/{rest}" for top, rest in FOLDERS.items()), *map("({})".format, _FILES)])
     )
 )
 
@@ -61,7 +61,7 @@ CLAUDE_CODE = Harness(
     "claude-code",
     "Claude Code",
     "claude-sonnet-5-6",
-    ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", *(top for top in _FOLDERS if top.startswith(".claude"))),
+    ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", *(top for top in FOLDERS if top.startswith(".claude"))),
     ("AGENTS.md",),
     import_hops=4,
     strips_comments=True,
@@ -92,7 +92,7 @@ COPILOT = Harness(
     "copilot",
     "Copilot",
     None,
-    (".github/copilot-instructions.md", *(top for top in _FOLDERS if top.startswith(".github"))),
+    (".github/copilot-instructions.md", *(top for top in FOLDERS if top.startswith(".github"))),
     ("AGENTS.md", "CLAUDE.md", ".claude/skills", ".agents/skills"),
 )
 HARNESSES = (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, COPILOT)

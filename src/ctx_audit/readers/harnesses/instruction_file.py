@@ -54,7 +54,7 @@ class InstructionFile:
         if self.place != ".cursor/rules" or self._field("alwaysApply").lower() == "true":
             return ""
         if self._field("globs"):
-            return f"a file matches {clipped(self._field('globs'), 30)}"
+            return f"work reaches {clipped(self._field('globs'), 20)}"
         return "the agent asks for it" if self._field("description") else "it is mentioned"
 
     @cached_property
@@ -84,7 +84,7 @@ class InstructionFile:
 
     def _on_files(self, key: str) -> str:
         globs = self._field(key)
-        return "" if not globs or globs in _EVERY_FILE else f"a file matches {clipped(globs, 30)}"
+        return "" if not globs or globs in _EVERY_FILE else f"work reaches {clipped(globs, 20)}"
 
     @cached_property
     def _markup(self) -> list[tuple[int, int, str]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ctx_audit.model import AuditError, Block, Call, Context, Conversation, Cut, Kind, Origin
@@ -70,7 +71,7 @@ class Load:
                 self.cuts.append(Cut(Origin(file.path, offset=end), lost, reason, remedy, certain=not started_in))
 
     def context(self, name: str, format: str) -> Context:
-        blocks = tuple(self.blocks.values())
+        blocks = tuple(replace(block, opens_message=not at) for at, block in enumerate(self.blocks.values()))
         origins = [block.origin for block in blocks] or [cut.origin for cut in self.cuts]
         call = Call(origins[0], system=blocks, model=self.harness.model)
         paths = tuple(dict.fromkeys(origin.path for origin in origins))

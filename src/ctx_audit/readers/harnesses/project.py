@@ -7,8 +7,16 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from ctx_audit.model import AuditError, Context, Problem, Reading
-from ctx_audit.readers.harnesses.conventions import CLAUDE_CODE, CODEX, GEMINI_CLI, HARNESSES, Harness, placement_of
+from ctx_audit.model import AuditError, Context, Cut, Problem, Reading
+from ctx_audit.readers.harnesses.conventions import (
+    CLAUDE_CODE,
+    CODEX,
+    FOLDERS,
+    GEMINI_CLI,
+    HARNESSES,
+    Harness,
+    placement_of,
+)
 from ctx_audit.readers.harnesses.instruction_file import InstructionFile
 from ctx_audit.readers.harnesses.loading import Load
 from ctx_audit.readers.harnesses.options import Options, options_in
@@ -24,7 +32,7 @@ class _Found(NamedTuple):
 
     @property
     def trigger(self) -> str:
-        return self.file.trigger or (f"work reaches {self.folder.as_posix()}/" if self.folder.parts else "")
+        return self.file.trigger or ("work reaches its folder" if self.folder.parts else "")
 
 
 def read_harnesses(paths: Sequence[str], root: str) -> Reading:
@@ -33,7 +41,7 @@ def read_harnesses(paths: Sequence[str], root: str) -> Reading:
     top = Path(os.path.abspath(root))
     project = min(project_of(str(top / "_")), top.resolve(), key=lambda folder: len(folder.parts))
     options = options_in(Path(root), reading.problems)
-    found = list(_found(paths, top, project, reading.problems))
+    found = list(_found({*paths, *_behind_links(Path(root), project)}, top, project, reading.problems))
     on_demand: dict[str, Context] = {}
     for harness in HARNESSES:
         files = _files_of(harness, found, options)
@@ -53,9 +61,9 @@ def read_harnesses(paths: Sequence[str], root: str) -> Reading:
                 name = Path(os.path.relpath(one.file.path, root)).as_posix()
                 on_demand[one.file.path] = on_demand_context(one.file, one.trigger, name, Load(harness, project))
         if harness is CODEX:
-            for one, load in _started_deeper(files, project, options):
-                if context := on_demand.get(one.file.path):
-                    context.cuts += tuple(cut for cut in load.cuts if cut.origin.path == one.file.path)
+            for cut in _cuts_deeper_down(files, project, options):
+                if context := on_demand.get(cut.origin.path):
+                    context.cuts += (cut,)
     reading.contexts += on_demand.values()
     return reading
 
@@ -67,7 +75,15 @@ def on_demand_context(file: InstructionFile, trigger: str, name: str, load: Load
     return load.context(name, ON_DEMAND)
 
 
-def _found(paths: Sequence[str], top: Path, project: Path, problems: list[Problem]) -> Iterator[_Found]:
+def _behind_links(root: Path, project: Path) -> Iterator[str]:
+    """Projects share skills between harnesses by linking folders, which a walk does not enter."""
+    for place in FOLDERS:
+        for folder in (root / place, *(root / place).glob("*")):
+            if folder.is_symlink() and folder.resolve().is_relative_to(project):
+                yield from map(str, folder.rglob("*.md*"))
+
+
+def _found(paths: set[str], top: Path, project: Path, problems: list[Problem]) -> Iterator[_Found]:
     for placement in filter(None, map(placement_of, sorted(paths))):
         path = named_file(os.path.basename(placement.path), placement.path, project)
         try:
@@ -101,7 +117,7 @@ def _files_of(harness: Harness, found: list[_Found], options: Options) -> list[_
     return [one for one in files if one.file.place != "AGENTS.md" or one.folder not in overridden]
 
 
-def _started_deeper(files: list[_Found], project: Path, options: Options) -> Iterator[tuple[_Found, Load]]:
+def _cuts_deeper_down(files: list[_Found], project: Path, options: Options) -> Iterator[Cut]:
     """Started in a subfolder, Codex reads one file from each folder on the way there."""
     by_folder = {one.folder: one for one in files if not one.file.trigger}
     for folder, one in by_folder.items():
@@ -109,4 +125,5 @@ def _started_deeper(files: list[_Found], project: Path, options: Options) -> Ite
             load = Load(CODEX, project)
             chain = [by_folder[above].file for above in (*reversed(folder.parents), folder) if above in by_folder]
             load.add_within(chain, options.codex_bytes, started_in=f"{folder.as_posix()}/")
-            yield one, load
+            # Below a file that is cut already, the cause is the same.
+            yield from (cut for cut in load.cuts[:1] if cut.origin.path == one.file.path)

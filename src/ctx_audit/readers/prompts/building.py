@@ -6,18 +6,8 @@ from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from ctx_audit.model import Block, Call, History, Origin, OutputSchema, Role, Text, to_json
-from ctx_audit.readers.dialects.messages import parse_message
-from ctx_audit.readers.shapes import as_str
-
-ROLES = {
-    "system": Role.SYSTEM,
-    "developer": Role.SYSTEM,
-    "user": Role.USER,
-    "assistant": Role.ASSISTANT,
-    "model": Role.ASSISTANT,
-    "tool": Role.TOOL,
-    "function": Role.TOOL,
-}
+from ctx_audit.readers.dialects.messages import is_message, parse_message
+from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
 
 class Marker(NamedTuple):
@@ -33,6 +23,10 @@ def template_block(text: str, role: Role, origin: Origin, syntax: str | None = N
 
     origin = origin._replace(offset=origin.offset or 0)
     return Block.from_template(parse_template(text, origin, syntax), role, origin)
+
+
+def are_messages(value: Any) -> bool:
+    return bool(as_list(value)) and all("role" in as_dict(message) and is_message(message) for message in value[:5])
 
 
 def message_blocks(messages: Sequence[Any], origin: Origin, syntax: str | None = None) -> Iterator[Block]:

@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from ctx_audit.model import AuditError, Block, Context, Kind, Origin
-from ctx_audit.readers.dialects.messages import is_message
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
 from ctx_audit.readers.documents import load_json
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
-from ctx_audit.readers.prompts.building import message_blocks, offer, output_block, prompt_call
+from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, output_block, prompt_call
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
@@ -17,20 +16,16 @@ _VARIABLE = re.compile(r"\{\{\s*\w")
 _GITHUB_KEYS = {"modelParameters", "testData", "evaluators", "responseFormat", "jsonSchema"}
 
 
-def _are_messages(value: Any) -> bool:
-    return bool(as_list(value)) and all("role" in as_dict(message) and is_message(message) for message in value[:5])
-
-
 def _is_github_prompt(file: InputFile) -> bool:
     prompt = as_dict(file.document) if file.syntax == "yaml" else {}
-    if not _are_messages(prompt.get("messages")):
+    if not are_messages(prompt.get("messages")):
         return False
     return "prompt." in file.path.lower() or bool(prompt.keys() & _GITHUB_KEYS or _VARIABLE.search(file.text))
 
 
 def _read_github_prompt(file: InputFile) -> list[Context]:
     prompt, origin = as_dict(file.document), Origin(file.path, pointer="")
-    if not _are_messages(prompt.get("messages")):
+    if not are_messages(prompt.get("messages")):
         raise AuditError("holds no list of messages", file.path)
     call = prompt_call(origin, message_blocks(prompt["messages"], origin.child("messages")), prompt.get("model"))
     offer(call, parse_tools(as_list(prompt.get("tools")), origin.child("tools")).blocks)
@@ -53,13 +48,13 @@ def _json_schema(value: Any, origin: Origin) -> Block | None:
 def _is_chat_template(file: InputFile) -> bool:
     """A recorded conversation may quote a template too, so only a short list counts, and only its two ends."""
     messages = as_list(file.document) if file.syntax != "jsonl" else []
-    if not _are_messages(messages) or len(messages) > 20:
+    if not are_messages(messages) or len(messages) > 20:
         return False
     return any(_VARIABLE.search(as_str(as_dict(message).get("content"))) for message in (messages[0], messages[-1]))
 
 
 def _read_chat_template(file: InputFile) -> list[Context]:
-    if not _are_messages(file.document):
+    if not are_messages(file.document):
         raise AuditError("holds no list of messages", file.path)
     origin = Origin(file.path, pointer="")
     return [lone_call(prompt_call(origin, message_blocks(file.document, origin)), file, "chat-template", Kind.PROMPT)]

@@ -3,11 +3,12 @@
 import re
 
 from ctx_audit.model import AuditError, Block, Context, Hole, Kind, Origin, Role, Template
+from ctx_audit.readers.dialects.messages import ROLES
 from ctx_audit.readers.front_matter import front_matter_of
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.named_files import named_file, project_of
-from ctx_audit.readers.prompts.building import ROLES, Marker, output_block, prompt_call, split_at
+from ctx_audit.readers.prompts.building import Marker, output_block, prompt_call, split_at
 from ctx_audit.readers.prompts.picoschema import json_schema_of
 from ctx_audit.readers.shapes import as_dict, as_list
 from ctx_audit.readers.templates import Filler, Slot, parse_template

@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from ctx_audit.model import AuditError, Context, Kind, Origin, Role
+from ctx_audit.model import AuditError, Block, Context, Kind, Origin, Role
 from ctx_audit.readers import tool_lists
 from ctx_audit.readers.dialects.tools import is_tool, parse_output_schema, parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
-from ctx_audit.readers.prompts.building import offer, prompt_call, template_block
+from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, prompt_call, template_block
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
 
@@ -20,7 +20,8 @@ _USER = re.compile(r"(?:user|human|instance)(?:[_-]?(?:prompt|message))?(?:[_-]?
 # These keys hold a prompt only where the keys beside them, or the file's name, say so.
 _MAYBE_SYSTEM = re.compile(r"(?:system|instructions?|template|(?:\w+[_-])?prompt(?:[_-]?template)?)$", re.I)
 _OF_A_MODEL = {"model", "llm", "model_name", "tools", "input_variables", "template_format", "execution_settings"}
-_ABOUT_A_PROMPT = {"description", "title", "summary", "notes", "comment", "example", "help"}
+_FILE_OF_PROMPTS = re.compile(r"prompts?(?![a-z])")
+_ABOUT_A_PROMPT = {"docs", "description", "title", "summary", "notes", "comment", "example", "help"}
 _TRANSLATIONS = {"locales", "locale", "i18n", "translations", "lang", "messages"}
 _SHORTEST_PROMPT = 40
 _DEEPEST = 5
@@ -65,7 +66,7 @@ def _holders(file: InputFile) -> list[_Holder]:
         _Holder(keys, members, key)
         for keys, members in _mappings(file.document)
         for key, value in members.items()
-        if isinstance(key, str) and _is_prose(value)
+        if isinstance(key, str) and (_is_prose(value) or (is_for_prompts and are_messages(value)))
     ]
     if certain := [text for text in texts if _SYSTEM.search(text.key) or text.key == "instance_template"]:
         holders = {text.keys for text in certain if _SYSTEM.search(text.key)}
@@ -75,9 +76,12 @@ def _holders(file: InputFile) -> list[_Holder]:
         for text in texts
         if _MAYBE_SYSTEM.match(text.key) and (is_for_prompts or text.members.keys() & _OF_A_MODEL)
     ]
-    if likely or "prompt" not in path.name:
-        return likely
-    return [text for text in texts if text.key.lower() not in _ABOUT_A_PROMPT]
+    chats = [text for text in texts if are_messages(text.members[text.key])]
+    if chats or likely or not _FILE_OF_PROMPTS.search(path.name):
+        return chats or likely
+    named = [text for text in texts if len(text.keys) < 3 and text.key.lower() not in _ABOUT_A_PROMPT]
+    strings = sum(isinstance(value, str) for _, members in _mappings(file.document) for value in members.values())
+    return named if 3 * len(named) >= strings else []
 
 
 def _read(file: InputFile) -> Iterator[Context]:
@@ -86,18 +90,24 @@ def _read(file: InputFile) -> Iterator[Context]:
         raise AuditError("holds no system prompt", file.path)
     for keys, members, key in holders:
         origin = Origin(file.path, pointer="").child(*keys)
-        blocks = [template_block(members[key], Role.SYSTEM, origin.child(key))]
-        # The templates for later steps are not part of the first call.
-        user = next((name for name, text in members.items() if _USER.match(str(name)) and as_str(text)), key)
-        if user != key and (_SYSTEM.search(key) or key == "system"):
-            blocks.append(template_block(members[user], Role.USER, origin.child(user)))
-        call = prompt_call(origin, blocks, _model(members) or _model(as_dict(file.document)))
+        call = prompt_call(origin, _blocks(members, key, origin), _model(members) or _model(as_dict(file.document)))
         tools = as_list(members.get(tools_key := first_key(members, "tools", "functions")))
         if any(map(is_tool, tools)):
             offer(call, parse_tools(tools, origin.child(tools_key)).blocks)
         call.output_schema = parse_output_schema(members, origin)
         name = ".".join(map(str, (*keys, key))) if len(holders) > 1 else ""
         yield lone_call(call, file, "agent-config", Kind.PROMPT, name)
+
+
+def _blocks(members: dict[str, Any], key: str, origin: Origin) -> Iterator[Block]:
+    """The first call. The templates for later steps are not part of it."""
+    if are_messages(members[key]):
+        yield from message_blocks(members[key], origin.child(key))
+        return
+    yield template_block(members[key], Role.SYSTEM, origin.child(key))
+    user = next((name for name, text in members.items() if _USER.match(str(name)) and as_str(text)), key)
+    if user != key and (_SYSTEM.search(key) or key == "system"):
+        yield template_block(members[user], Role.USER, origin.child(user))
 
 
 def _model(members: dict[str, Any]) -> str:

@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ctx_audit.model import AuditError, Block, Call, Context, Kind, Origin, Role
-from ctx_audit.readers.dialects.messages import is_message
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
-from ctx_audit.readers.prompts.building import message_blocks, offer, prompt_call, template_block
+from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, prompt_call, template_block
 from ctx_audit.readers.prompts.references import References
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
@@ -57,7 +56,7 @@ def _read(file: InputFile) -> Iterator[Context]:
 
 def _prompts(value: Any, origin: Origin, references: References, depth: int = 0) -> Iterator[_Prompt]:
     name = (origin.pointer or "").rpartition("/")[2]
-    if as_list(value) and is_message(value[0]):
+    if are_messages(value):
         yield _Prompt(name, origin, list(message_blocks(value, origin)))
     elif isinstance(value, list):
         for index, entry in enumerate(value):
