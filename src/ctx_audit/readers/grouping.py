@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from ctx_audit.model import Call, Content, Context, Conversation, History, Kind, Role, Text
+from ctx_audit.model import Block, Call, Content, Context, Conversation, History, Kind, Role, Text, ToolResult
 from ctx_audit.readers.agents import Agent, Agents
 from ctx_audit.readers.input_file import InputFile
 
@@ -11,7 +11,8 @@ from ctx_audit.readers.input_file import InputFile
 _Landmark = tuple[Content | None, Content]
 
 _MOST_NEW_BLOCKS = 400  # that one call adds
-_MOST_LANDMARKS = 6  # of one call
+_MOST_LANDMARKS = 16  # of one call
+_DISTINCT = 40  # characters
 _MOST_CANDIDATES = 8
 
 
@@ -67,7 +68,7 @@ class _Threads:
         for _ in range(_MOST_NEW_BLOCKS):
             if link.block is None or link.parent is None:
                 break
-            if ends := self._ends.get(_landmark(link, link.block.content)):
+            if ends := self._ends.get(_landmark(link, link.block)):
                 # Calls that share only their examples add no reply; a retry adds nothing at all.
                 recent = islice(reversed(ends), _MOST_CANDIDATES)
                 found = [one for one in recent if answered or _repeats(call, one.calls[-1])]
@@ -88,18 +89,24 @@ class _Threads:
         return [one for one in recent if (sent := one.calls[-1].history.block) and _alike(sent.text, opening.text)]
 
 
-def _landmark(link: History, content: Content) -> _Landmark:
-    before = link.parent.block if link.parent is not None else None
-    return before.content if before else None, content
+def _landmark(link: History, block: Block) -> _Landmark:
+    """A tool result, or a reply of some length, is distinct enough alone."""
+    is_distinct = isinstance(block.content, ToolResult) or (
+        block.role is Role.ASSISTANT and len(block.text) > _DISTINCT
+    )
+    before = None if is_distinct or link.parent is None else link.parent.block
+    return before.content if before else None, block.content
 
 
 def _last_landmarks(link: History) -> list[_Landmark]:
-    """From the last reply on: the next call may drop or change any note that follows it."""
+    """From the last reply on: the next call may drop or change any note that follows it, or start with it."""
     landmarks: list[_Landmark] = []
     while link.block and link.parent is not None and len(landmarks) < _MOST_LANDMARKS:
-        landmarks.append(_landmark(link, link.block.content))
+        landmarks.append(_landmark(link, link.block))
         if link.block.role is Role.ASSISTANT:
             break
+        if len(link.block.text) > _DISTINCT:
+            landmarks.append((None, link.block.content))
         link = link.parent
     return landmarks
 

@@ -26,6 +26,8 @@ class Comparer:
 
     def within(self, before: Prefix, prefix: Prefix, history: Continuation) -> Comparison:
         """A call against the one before it in its conversation."""
+        if history.cut:
+            return Comparison(0)
         found = self._head(before, prefix)
         if history.rewrite:
             found.append((history.rewrite, history.fresh))

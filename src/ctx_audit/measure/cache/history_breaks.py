@@ -11,6 +11,7 @@ from ctx_audit.measure.components import component_of
 from ctx_audit.model import Block, History, Media, Role, Text, Thinking, ToolCall, ToolResult
 
 _LAST_BLOCKS = 8  # of the earlier call, which are looked for in the later one
+_DISTINCT = 200  # characters
 _FURTHEST = 400  # blocks
 _CAUSES = {
     "window": "the oldest turns are dropped as new ones come",
@@ -23,7 +24,7 @@ _CAUSES = {
     "edit": "an earlier message is edited",
     "spacing": "an earlier message is sent again with different white space",
     "keys": "an earlier tool call or result is sent again with its keys in a different order",
-    "value": "a value near the start of the messages changes between calls",
+    "value": "a value in an earlier message changes between calls",
 }
 
 
@@ -35,6 +36,7 @@ class Continuation(NamedTuple):
     settled: int  # the same block in the earlier call
     rewrite: Break | None = None
     fresh: int = 0  # tokens ahead of `reusable` that the earlier call did not have
+    cut: bool = False  # on purpose, by a compaction or a branch
 
 
 def continuation(before: Prefix, prefix: Prefix) -> Continuation:
@@ -51,7 +53,7 @@ def continuation(before: Prefix, prefix: Prefix) -> Continuation:
         if link.block and link.block.content in last and _is_kept(link, old.first(last[link.block.content]), reply)
     ]
     if reply is None or not kept:
-        return Continuation(shared, shared, shared)
+        return Continuation(shared, shared, shared, cut=reply is not None)
     settled, reusable = max(kept)[0], -max(kept)[1]
     had = {block.content for block in islice(reversed(old), old.length - shared)}
     between = islice(reversed(new.first(reusable)), reusable - shared)
@@ -77,9 +79,9 @@ def _is_kept(link: History, earlier: History, reply: History | None) -> bool:
     mine, theirs = _before(link), _before(earlier)
     if mine and theirs and mine.content == theirs.content:
         return True
-    return earlier is reply or bool(
-        reply and link.block and len(link.block.text) > 200 and link.length <= earlier.length
-    )
+    if earlier is reply or (link.block and isinstance(link.block.content, ToolResult)):
+        return True
+    return link.length == 1 or bool(link.block and len(link.block.text) > _DISTINCT and link.length <= earlier.length)
 
 
 def _before(link: History) -> Block | None:
@@ -103,7 +105,7 @@ def _kind(was: Block, now: Block, moved_up: bool, pushed_down: bool, at_front: b
         return "keys" if change == "order" else change
     if isinstance(old, ToolResult):
         return "result"
-    is_value = at_front and isinstance(old, Text) and change != "text"
+    is_value = isinstance(old, Text) and (change == "clock" or (at_front and change != "text"))
     return "value" if is_value else "edit"
 
 

@@ -121,8 +121,7 @@ class Replayer:
             before, prefix = (self._sent[call][0] for call in calls[index - 1 : index + 1])
             was, now = (one.tokens(one.end) - one.tokens(one.head) for one in (before, prefix))
             if calls[index].after_compaction or (now <= _COMPACTED * was and not rewritten & {index - 1, index + 1}):
-                shared = found[index].shared
-                found[index] = Continuation(shared, shared, shared)
+                found[index] = found[index]._replace(cut=True)
         return found
 
     def _with_changed_head(self, before: Call, call: Call, comparison: Comparison) -> Comparison:

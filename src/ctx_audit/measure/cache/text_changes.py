@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _MOST_CHANGES = 8
 _CONTEXT = 24  # characters shown ahead of a change
+_LONGEST_TIME = 8
 _SHOWN = 72
 _AROUND = 40  # characters on each side that tell what a value is
 _KINDS = (
@@ -113,12 +114,12 @@ def _change(old: str, new: str, old_start: int, old_end: int, start: int, end: i
     behind = common_end(was, now, min(len(was), len(now)) - ahead)
     first = min(start + ahead, len(new))
     last = max(first, start + len(now) - behind)
-    if len(was) == len(now) and sorted(_WORD.findall(was)) == sorted(_WORD.findall(now)) and not now[ahead].isdigit():
-        kind = "spacing" if was.split() == now.split() else "order"
-    elif "".join(was.split()) == "".join(now.split()):
+    kind = _value_at(new, first, last)
+    if "".join(was.split()) == "".join(now.split()):
         kind = "spacing"
-    else:
-        kind = _value_at(new, first, last)
+    elif len(was) == len(now) and sorted(_WORD.findall(was)) == sorted(_WORD.findall(now)):
+        # 10:14 and 14:10 are two times, not two orders.
+        kind = kind if kind in ("clock", "date") and last - first <= _LONGEST_TIME else "order"
     return TextChange(first, last, min(old_start + ahead, len(old)), kind)
 
 
