@@ -1,0 +1,93 @@
+"""The HTML report, in a real browser."""
+
+import os
+import shutil
+
+import pytest
+from support import FIXTURES, cli, write
+
+from playwright.sync_api import sync_playwright
+
+COACH = FIXTURES / "coach/before"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+HOSTILE = "</pre></details><script>document.title='owned'</script><img src=http://127.0.0.1:9/x onerror=alert(1)>\"'"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def visit(browser, project):
+    """Opens a command's report, and afterwards checks that it asked for nothing else."""
+    requests = []
+
+    def open_report(*args, scheme="light"):
+        assert cli(*args, "--format", "html", "--output", "report.html").code in (0, 1)
+        page = browser.new_page(color_scheme=scheme, viewport={"width": 1000, "height": 800})
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((project / "report.html").as_uri())
+        return page
+
+    yield open_report
+    assert set(requests) == {(project / "report.html").as_uri()}
+
+
+def test_the_map_opens_from_component_to_text_by_keyboard(visit):
+    page = visit("budget", COACH / "prompt.md", COACH / "tools.json")
+    text = page.locator("pre", has_text="Get the patient's profile")
+    assert not text.is_visible()
+    for key in ("Tab", "Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert text.is_visible()
+
+
+@pytest.mark.parametrize("paths", [("prompt.md", "tools.json"), ("calls.jsonl",)])
+def test_a_finding_leads_to_its_text(visit, paths):
+    page = visit(*(COACH / path for path in paths))
+    page.locator("article", has_text="clash/redundant-tool").locator("a").first.click()
+    assert page.locator("pre:target").is_visible()
+    assert "do not fetch it again" in page.locator("pre:target mark", has_text="fetch").inner_text()
+
+
+def test_a_log_shows_its_break_its_growth_and_its_losses(visit):
+    page = visit("cache", COACH / "calls.jsonl")
+    assert "first break" in page.locator(".legend").first.inner_text()
+    assert page.locator("svg path.history").bounding_box()["height"] > 5
+    assert page.locator("svg path.lost").bounding_box()["height"] > 50
+    assert not visit("cache", FIXTURES / "coach/after/calls.jsonl").locator("svg path.lost, .break").count()
+
+
+def test_light_and_dark(visit):
+    def colours(scheme):
+        style = "getComputedStyle(document.body)"
+        return visit(COACH / "prompt.md", scheme=scheme).evaluate(f"[{style}.backgroundColor, {style}.color]")
+
+    def brightness(colour):
+        return sum(map(int, colour[4:-1].split(","))) / 3
+
+    (light_page, light_ink), (dark_page, dark_ink) = (map(brightness, colours(one)) for one in ("light", "dark"))
+    assert light_page - light_ink > 180 < dark_ink - dark_page
+
+
+def test_hostile_text_stays_text(visit):
+    write("x/prompt.md", f"# {HOSTILE}\nNever call `wipe`. {HOSTILE} sk-abcdefghij0123456789\n")
+    write("x/tools.json", [{"name": name, "description": HOSTILE, "input_schema": {}} for name in ("wipe", HOSTILE)])
+    page = visit("x")
+    assert page.title() == "ctx-audit report"
+    assert page.locator("script, img").count() == 0
+    assert HOSTILE in page.locator("article", has_text="forbidden-tool").inner_text()
+    assert "abcdefghij" not in page.content()
+
+
+def test_the_page_does_not_grow_with_the_number_of_calls(visit):
+    def elements(calls):
+        ask = {"model": "gpt-5", "instructions": "Sort the post. " * 400}
+        write("calls.jsonl", [ask | {"input": f"Letter {number}"} for number in range(calls)])
+        return visit("cache", "calls.jsonl").locator("*").count()
+
+    assert elements(5000) == elements(50)
