@@ -65,7 +65,7 @@ def audit(
     `budgets` is like `{"total": 8000, "tools": "2%"}`. Raises AuditError where the command line would exit with 2.
     """
     limits = tuple(Limit.parse(target, str(amount)) for target, amount in (budgets or {}).items())
-    settings = Settings(model=model, limits=limits, select=_names(select), ignore=_names(ignore))
+    settings = Settings(model=model, limits=limits, jobs=1, select=_names(select), ignore=_names(ignore))
     check_model(model, settings)
     document = _as_sent(request)
     if isinstance(document, list) and any(map(is_request, document)):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from ctx_audit.masking import masked
+
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
@@ -27,8 +29,8 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 
 
 def clipped(text: str, most: int = 60) -> str:
-    """One line of at most so many characters."""
-    line = " ".join(text[: most * 20].split())
+    """One line of at most so many characters. Keys are masked first, since half of one is not recognised."""
+    line = masked(" ".join(text[: most * 20].split()))
     return line if len(line) <= most else line[: most - 3] + "..."
 
 

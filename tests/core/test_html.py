@@ -4,9 +4,8 @@ import os
 import shutil
 
 import pytest
-from support import FIXTURES, cli, write
-
 from playwright.sync_api import sync_playwright
+from support import FIXTURES, cli, write
 
 COACH = FIXTURES / "coach/before"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")

@@ -11,9 +11,10 @@ from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import Rule
 from ctx_audit.lint.running import rule_failure, run_rules
 from ctx_audit.lint.selection import selected_rules
+from ctx_audit.measure.growth import growth_of
 from ctx_audit.model import Context, Finding
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.settings import Settings
+from ctx_audit.settings import TOTAL, Settings
 
 
 def audit_contexts(
@@ -33,7 +34,9 @@ def _audit_context(facts: Facts, rules: list[Rule], probe: Probe | None) -> Audi
     online_problems = count_online(facts) if facts.settings.online else []
     context_rules = [rule for rule in rules if rule.subject == "context"]
     findings, problems = run_rules(context_rules, context, facts, facts.settings, context.paths[0])
-    audit = Audit([_report(facts, probe)], [_completed(finding, facts) for finding in findings], online_problems + problems)
+    audit = Audit(
+        [_report(facts, probe)], [_completed(finding, facts) for finding in findings], online_problems + problems
+    )
     for rule in rules:
         try:
             if rule.summarise and (summary := rule.summarise(context, facts)) is not None:
@@ -51,7 +54,7 @@ def _completed(finding: Finding, facts: Facts) -> Finding:
 def _report(facts: Facts, probe: Probe | None) -> ContextReport:
     context = facts.context
     meter = facts.meter_of(facts.largest_call)
-    caveat = meter.notice if facts.budget.method in ("estimate", "tokenizer") else ""
+    caveat = meter.notice if meter.quick or facts.budget.method in ("estimate", "tokenizer") else ""
     return ContextReport(
         name=context.name,
         paths=context.paths,
@@ -65,5 +68,13 @@ def _report(facts: Facts, probe: Probe | None) -> ContextReport:
         limits=facts.limits,
         billed=context.billed,
         notices=[*context.notices, *filter(None, [meter.model.notice, caveat])],
+        growth=growth_of(
+            context,
+            facts.largest_call,
+            meter,
+            facts.billed_input,
+            facts.settings.section_components,
+            facts.limits.get(TOTAL),
+        ),
         detail=probe(context, facts) if probe else None,
     )

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctx_audit.engine.secrets import masked
+from ctx_audit.masking import masked
 from ctx_audit.model import AuditError, Finding, Origin, Place
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.json_positions import JsonPositions

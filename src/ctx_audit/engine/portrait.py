@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ctx_audit.engine.secrets import masked
 from ctx_audit.lint.cache.replayed import replay_of
 from ctx_audit.lint.facts import Facts
+from ctx_audit.masking import masked
 from ctx_audit.measure.budget import Item
 from ctx_audit.measure.cache.results import Replay
 from ctx_audit.model import Block, Call, Context, Media, Opaque, OutputSchema, Tool, ToolCall

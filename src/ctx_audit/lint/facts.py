@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from ctx_audit.measure.budget import Budget, budget_of
 from ctx_audit.measure.meter import Meter
+from ctx_audit.measure.quick import meter_for
 from ctx_audit.model import Block, Call, Content, Context
 from ctx_audit.providers.models import ModelFacts, resolve_model
 from ctx_audit.settings import Settings
@@ -90,5 +91,6 @@ class Facts:
     def _meter(self, model: str | None) -> Meter:
         key = (Meter, model)
         if key not in self.file_memo:
-            self.file_memo[key] = Meter(resolve_model(model, self.settings.model_overrides))
+            facts = resolve_model(model, self.settings.model_overrides)
+            self.file_memo[key] = meter_for(facts, self.context, self.settings.quick)
         return cast(Meter, self.file_memo[key])

@@ -6,6 +6,7 @@ from typing import Any
 from ctx_audit.engine.results import Audit, ContextReport
 from ctx_audit.measure.breakdown import breakdown
 from ctx_audit.model import Finding, Location
+from ctx_audit.report.json_growth import growth_as_json
 from ctx_audit.report.view import View
 from ctx_audit.settings import By
 
@@ -78,5 +79,6 @@ def _context(context: ContextReport, by: By) -> dict[str, Any]:
         "budgets": context.limits,
         "billed": billed
         and {"input": billed.input, "cache_read": billed.cache_read, "cache_write": billed.cache_write},
+        "growth": context.growth and growth_as_json(context.growth),
         "notices": context.notices,
     }

@@ -66,7 +66,9 @@ def _stacked(columns: Sequence[Column], series: Sequence[str], peak: float) -> C
     heights = [0.0] * len(columns)
     areas: dict[str, str] = {}
     for name in series:
-        raised = [height + 100 * column.values.get(name, 0) / top for height, column in zip(heights, columns, strict=True)]
+        raised = [
+            height + 100 * column.values.get(name, 0) / top for height, column in zip(heights, columns, strict=True)
+        ]
         if raised != heights:
             there = "".join(f"V{100 - height:.2f}H{edge:.2f}" for height, edge in zip(raised, edges[1:], strict=True))
             back = [f"V{100 - height:.2f}H{edge:.2f}" for height, edge in zip(heights, edges, strict=False)]

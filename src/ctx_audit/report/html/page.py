@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ctx_audit import __version__
-from ctx_audit.engine.secrets import masked
+from ctx_audit.masking import masked
 from ctx_audit.report.printable import printable
 from ctx_audit.wording import dollars, listed, percent, plural
 
@@ -24,7 +24,13 @@ def render_page(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_without_controls,
     )
-    environment.filters |= {"n": "{:,}".format, "dollars": dollars, "percent": percent, "plural": plural, "listed": listed}
+    environment.filters |= {
+        "n": "{:,}".format,
+        "dollars": dollars,
+        "percent": percent,
+        "plural": plural,
+        "listed": listed,
+    }
     environment.filters["masked"] = masked
     return environment.get_template(template).render(version=__version__, **values)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ctx_audit.engine.results import ContextReport
 from ctx_audit.measure.breakdown import breakdown
+from ctx_audit.report.terminal.growth import write_growth
 from ctx_audit.report.terminal.harnesses import write_harnesses
 from ctx_audit.report.terminal.page import Page, Piece, bar
 from ctx_audit.report.view import View
@@ -58,6 +59,8 @@ def write_budget(page: Page, context: ContextReport, view: View) -> None:
     page.wrapped((context.name, "bold"), "  ", context.model.id, "  ", (listed(context.paths, most=2), "dim"))
     page.table(table, "llrrrl", header=(view.by, "", "tokens", "share", "budget" if limits else "", ""))
     page.wrapped(("; ".join(_remarks(context)), "dim"), indent=2)
+    if context.growth:
+        write_growth(page, context.growth, view.everything)
 
 
 def _against(tokens: int, limit: int | None) -> tuple[Piece, Piece]:

@@ -63,6 +63,8 @@ def _write_location(page: Page, location: Location, style: str) -> None:
     origin, label, place = location
     name = f"{origin.path}:{place.line}" if place.line else origin.path
     excerpt, (start, end) = place.excerpt, place.highlight
+    lead, _, quotation = label.partition(": ")
+    label = lead if lead in ("was", "now") and quotation.strip(".") in excerpt else label
     room = page.width - len(_GUTTER)
     if cell_len(excerpt[:end]) > room - 3 and start > room // 4:
         cut = start - room // 4
