@@ -145,6 +145,13 @@ def test_images_cost_by_their_real_dimensions(model, part, tokens):
     assert (items.blocks, items.unknown) == ([tokens], ())
 
 
+def test_a_gemini_request_can_lower_the_resolution_of_its_images():
+    meter = Meter(resolve_model("gemini-3-pro"))
+    contents = [{"parts": [{"inlineData": {"mimeType": "image/png", "data": png(500, 500)}}]}]
+    configs = [{}, {"mediaResolution": "MEDIA_RESOLUTION_LOW"}]
+    assert [meter.itemise(call_of(contents=contents, generationConfig=c)).blocks for c in configs] == [[1089], [256]]
+
+
 def test_what_cannot_be_counted_is_named():
     parts = [
         {"type": "input_image", "image_url": "https://example.com/a.png"},

@@ -4,10 +4,18 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Text, Thinking, Tool, ToolResult
+from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Text, Thinking, Tool, ToolCall, ToolResult
 from ctx_audit.model.content import Document
 from ctx_audit.providers.framing.base import Framing
 from ctx_audit.providers.unknowns import unknown_content, unknown_settings
+
+
+class _Extras(NamedTuple):
+    """What the rarer blocks of a history bring with them."""
+
+    loaded: frozenset[str] = frozenset()  # deferred tools
+    cited: bool = False
+    unknown: frozenset[str] = frozenset()
 
 
 class _Tally(NamedTuple):
@@ -16,9 +24,7 @@ class _Tally(NamedTuple):
     tokens: int = 0
     thinking: int = 0  # the part of `tokens` that is reasoning
     earlier_thinking: int = 0  # the part of `thinking` from before the current turn
-    loaded: frozenset[str] = frozenset()  # deferred tools that are loaded by now
-    cited: bool = False
-    unknown: frozenset[str] = frozenset()
+    extras: _Extras = _Extras()
 
 
 class Ledger:
@@ -36,7 +42,7 @@ class Ledger:
 
     def blocks(self, call: Call) -> list[int]:
         """What each block costs in this call: a loaded tool in full, reasoning that the provider drops nothing."""
-        blocks, loaded = call.blocks, self._tally(call.history).loaded
+        blocks, loaded = call.blocks, self._tally(call.history).extras.loaded
         sizes = [self.content(block.content) for block in blocks]
         for at, block in enumerate(call.tools if loaded else ()):
             sizes[at] += self._loading(block, loaded)
@@ -50,7 +56,7 @@ class Ledger:
     def through(self, call: Call, position: int | None) -> int:
         """Tokens of the first `position` blocks with their framing; of the whole request for None."""
         whole = self._tally(call.history)
-        frame = self._framing.frame(call, whole.cited)
+        frame = self._framing.frame(call, whole.extras.cited)
         instructions = (call.output_schema, *call.system) if call.output_schema else call.system
         head = len(call.tools) + len(instructions)
         end = head + len(call.history) + 1 if position is None else position
@@ -62,12 +68,13 @@ class Ledger:
             tally = self._tally(call.history.first(end - head))
             dropped = 0 if self._framing.model.keeps_thinking else min(tally.thinking, whole.earlier_thinking)
             tokens += frame.ahead_of_history + tally.tokens - dropped
-            tokens += sum([self._loading(block, tally.loaded) for block in call.tools]) if tally.loaded else 0
+            if loaded := tally.extras.loaded:
+                tokens += sum([self._loading(block, loaded) for block in call.tools])
         return tokens + (frame.closing if position is None else 0)
 
     def unknown(self, call: Call) -> tuple[str, ...]:
         ahead = [name for block in call.head for name in unknown_content(block.content)]
-        return tuple(sorted({*unknown_settings(call), *ahead, *self._tally(call.history).unknown}))
+        return tuple(sorted({*unknown_settings(call), *ahead, *self._tally(call.history).extras.unknown}))
 
     def _tools(self, tools: tuple[Block, ...]) -> list[int]:
         # The entry keeps the tuple alive, so that its id stays its own.
@@ -87,7 +94,7 @@ class Ledger:
             pending.append((link, link.block, link.parent))
             link = link.parent
         tally = self._links.get(link) or _Tally()
-        tokens, thinking, earlier_thinking, loaded, cited, unknown = tally
+        tokens, thinking, earlier_thinking, extras = tally
         for link, block, parent in reversed(pending):
             content = block.content
             size = self.content(content)
@@ -97,14 +104,24 @@ class Ledger:
             elif thinking and _starts_turn(block):
                 earlier_thinking = thinking
             for part in content.parts if isinstance(content, ToolResult) else (content,):
-                if isinstance(part, Opaque):
-                    loaded = loaded.union(self._framing.loaded_tools(part))
-                elif isinstance(part, Document):
-                    cited = cited or part.cited
-            if type(content) is not Text and (names := set(unknown_content(content)) - unknown):
-                unknown |= names
-            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, loaded, cited, unknown)
+                if type(part) is not Text and (type(part) is not ToolCall or part.signed):
+                    extras = self._with(part, extras)
+            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, extras)
         return tally
+
+    def _with(self, content: Content, extras: _Extras) -> _Extras:
+        more = _Extras(
+            extras.loaded.union(self._framing.loaded_tools(content)) if isinstance(content, Opaque) else extras.loaded,
+            extras.cited or (isinstance(content, Document) and content.cited),
+            extras.unknown.union(unknown_content(content)),
+        )
+        return extras if more == extras else more
+
+
+class QuickLedger(Ledger):
+    def content(self, content: Content) -> int:
+        """Taking a length is cheaper than looking it up."""
+        return self._framing.content(content)
 
 
 def _starts_turn(block: Block) -> bool:

@@ -5,12 +5,13 @@ from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
-from ctx_audit.measure.ledger import Ledger
+from ctx_audit.measure.ledger import Ledger, QuickLedger
 from ctx_audit.model import HOLE, Call, Content, Conversation
 from ctx_audit.providers.framing import framing_for
 from ctx_audit.providers.framing.base import Framing
 from ctx_audit.providers.framing.quick import QuickFraming
 from ctx_audit.providers.models import ModelFacts
+from ctx_audit.providers.settings import media_resolution
 from ctx_audit.providers.tokenizers import counter_for, estimate
 
 _FOREIGN_ERROR = 0.2  # another maker's model, counted as if it were OpenAI's
@@ -40,7 +41,7 @@ class Meter:
             estimate.LENGTH_ERROR if quick else _FOREIGN_ERROR if model.provider == "other" else self._counter.error
         )
         self.method = "estimate" if self.error else "tokenizer"
-        self._ledgers: dict[type[Framing], Ledger] = {}
+        self._ledgers: dict[tuple[type[Framing], str], Ledger] = {}
         self._latest = self._ledger(None)
 
     @property
@@ -95,7 +96,9 @@ class Meter:
 
     def _ledger(self, call: Call | None) -> Ledger:
         framing = QuickFraming if self.quick else framing_for(self.model, call)
-        if framing not in self._ledgers:
-            self._ledgers[framing] = Ledger(framing(self.model, self.text))
-        self._latest = self._ledgers[framing]
+        resolution = media_resolution(call.settings) if call else ""
+        if (framing, resolution) not in self._ledgers:
+            ledger = QuickLedger if self.quick else Ledger
+            self._ledgers[framing, resolution] = ledger(framing(self.model, self.text, resolution))
+        self._latest = self._ledgers[framing, resolution]
         return self._latest

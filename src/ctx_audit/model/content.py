@@ -95,6 +95,7 @@ class OutputSchema:
     name: str = ""
     description: str = ""
     strict: bool = False
+    field: str = "schema"  # that holds it; Gemini has two, and bills them differently
 
     @cached_property
     def schema(self) -> Any:

@@ -39,3 +39,8 @@ def tool_choice(settings: Mapping[str, Any]) -> ToolChoice:
 def claude_setting(settings: Mapping[str, Any], name: str) -> Any:
     """Bedrock's Converse API passes Claude's own settings in a field of their own."""
     return settings.get(name) or dig(settings, "additionalModelRequestFields", name)
+
+
+def media_resolution(settings: Mapping[str, Any]) -> str:
+    config = settings.get("generationConfig") or settings.get("generation_config")
+    return string(dig(config, "mediaResolution") or dig(config, "media_resolution")) if config else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ctx_audit.model import Call, Content, Media, Opaque, Thinking, Tool, ToolCall, ToolResult
+from ctx_audit.model import Call, Content, Media, Opaque, Thinking, Tool, ToolCall
 from ctx_audit.model.content import SignedText
 from ctx_audit.providers.settings import dig
 
@@ -44,6 +44,3 @@ def unknown_content(content: Content) -> Iterator[str]:
             yield _ENCRYPTED
         case Opaque() if content.kind not in _READABLE_BLOCKS:
             yield f"{content.kind} blocks"
-        case ToolResult():
-            for part in content.parts:
-                yield from unknown_content(part)

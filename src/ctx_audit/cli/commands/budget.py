@@ -14,6 +14,7 @@ _Models = Annotated[
     typer.Option("--model", "-m", metavar="ID", help="Count and price for this model. Repeat it to compare models."),
 ]
 _CheckBill = Annotated[bool, typer.Option("--check-bill", help="Show counted against billed tokens, call by call.")]
+_WhatIf = Annotated[bool, typer.Option("--what-if", help="Compare policies on a log: peak tokens, hit rate and cost.")]
 _Online = Annotated[bool, typer.Option("--online", help="Send each Claude context to Anthropic's API to be counted.")]
 
 
@@ -22,6 +23,7 @@ def command(
     by: Annotated[By, typer.Option(help="What the rows are.")] = By.COMPONENT,
     models: _Models = None,
     check_bill: _CheckBill = False,
+    what_if: _WhatIf = False,
     online: _Online = False,
     input_format: options.InputFormat = None,
     budgets: options.Budgets = None,
@@ -34,14 +36,12 @@ def command(
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import settings_from
     from ctx_audit.engine.run import run
-    from ctx_audit.model import AuditError
     from ctx_audit.report.view import View
 
     paths, models = paths or [], list(dict.fromkeys(models or ()))
-    if check_bill and (online or len(models) > 1):
-        raise AuditError("--check-bill tests the offline count for one model; leave out --online and further --model")
-    if (check_bill or len(models) > 1) and (format not in (Format.TERMINAL, Format.JSON) or by is not By.COMPONENT):
-        raise AuditError("--check-bill and several --model print for the terminal or as JSON, and without --by")
+    modes = {"--check-bill": check_bill, "--what-if": what_if, "a second --model": len(models) > 1}
+    extras = {"--by": by is not By.COMPONENT, f"--format {format}": format not in (Format.TERMINAL, Format.JSON)}
+    _refuse_mixing(modes, extras | {"--online": online and len(models) < 2})
     settings = settings_from(
         paths,
         config=config,
@@ -53,6 +53,8 @@ def command(
     )
     if check_bill:
         audit, report = _bill_check(paths, settings, format, everything)
+    elif what_if:
+        audit, report = _what_if(paths, settings, format)
     elif len(models) > 1:
         audit, report = _comparison(paths, settings, format, models)
     else:
@@ -61,6 +63,28 @@ def command(
     emit(report, output)
     emit_problems(audit.errors)
     raise typer.Exit(audit.exit_code())
+
+
+def _refuse_mixing(modes: dict[str, bool], extras: dict[str, bool]) -> None:
+    """Each mode prints a report of its own."""
+    from ctx_audit.model import AuditError
+
+    given = [name for name, is_given in (modes | extras).items() if is_given]
+    if any(modes.values()) and len(given) > 1:
+        raise AuditError(f"{given[0]} does not go with {given[1]}")
+
+
+def _what_if(paths: list[str], settings: Settings, format: Format) -> tuple["Audit", str]:
+    from ctx_audit.engine.replaying import what_if_probe
+    from ctx_audit.engine.run import run
+    from ctx_audit.model import Problem
+    from ctx_audit.report.json_replay import what_if_json
+    from ctx_audit.report.terminal.what_if import render_what_if
+
+    audit = run(paths, settings, what_if_probe)
+    if audit.contexts and not any(context.detail for context in audit.contexts):
+        audit.errors.append(Problem("", "--what-if needs a log or a transcript; `ctx-audit record` captures one"))
+    return audit, what_if_json(audit) if format is Format.JSON else render_what_if(audit)
 
 
 def _bill_check(paths: list[str], settings: Settings, format: Format, everything: bool) -> tuple["Audit", str]:

@@ -7,14 +7,16 @@ from ctx_audit.providers.framing.gemini import GeminiFraming, PythonGeminiFramin
 from ctx_audit.providers.framing.openai import ChatFraming, ResponsesFraming
 from ctx_audit.providers.models import ModelFacts
 
+_VERTEX = ("aiplatform.", "vertex", "publishers/google/")
+
 
 def framing_for(model: ModelFacts, call: Call | None = None) -> type[Framing]:
     """The model decides, and then the API and host that reach it."""
-    api, url = (call.api, call.url) if call else (None, "")
+    api, address = (call.api, f"{call.url} {call.model}") if call else (None, "")
     if model.provider == "anthropic":
         return ClaudeFraming
     if model.provider == "gemini":
-        if "aiplatform." in url or model.version < (2, 5):
+        if any(sign in address for sign in _VERTEX) or model.version < (2, 5):
             return VertexFraming
         return PythonGeminiFraming if model.version < (3,) else GeminiFraming
     return ChatFraming if api is Api.OPENAI_CHAT else ResponsesFraming

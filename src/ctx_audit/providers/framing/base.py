@@ -39,9 +39,10 @@ class Frame(NamedTuple):
 class Framing(ABC):
     """One provider's rendering for one model. Its constants are fitted to bills; docs/accuracy.md says how."""
 
-    def __init__(self, model: ModelFacts, count: Callable[[str], int]) -> None:
+    def __init__(self, model: ModelFacts, count: Callable[[str], int], resolution: str = "") -> None:
         self.model = model
         self.count = count
+        self.resolution = resolution  # of images, where a request sets it for all of them
 
     def content(self, content: Content) -> int:
         """Tokens of some content, without the frame of its message."""

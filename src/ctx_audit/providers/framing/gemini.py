@@ -35,7 +35,7 @@ class GeminiFraming(Framing):
         return self._statement(f"response:{result.name}", decoded(result.text)) + self.attachments(result)
 
     def image(self, image: Media) -> int:
-        return gemini_image(self.model, image)
+        return gemini_image(self.model, image, self.resolution)
 
     def frame(self, call: Call, cited: bool) -> Frame:
         return Frame(ahead_of_system=int(bool(call.system)))
@@ -71,7 +71,7 @@ class VertexFraming(GeminiFraming):
         return tokens + self._schema(tool.schema) + self._schema(dig(decoded(tool.extra_json), "response"))
 
     def output_schema(self, schema: OutputSchema) -> int:
-        return 0
+        return 0 if "json" in schema.field.lower() else self._schema(schema.schema)
 
     def tool_call(self, call: ToolCall) -> int:
         return self.count(call.name) + self._leaves(decoded(call.arguments))
@@ -80,7 +80,7 @@ class VertexFraming(GeminiFraming):
         return self.count(result.name) + self._leaves(decoded(result.text)) + self.attachments(result)
 
     def image(self, image: Media) -> int:
-        return tiled_gemini_image(image) if self.model.version < (3,) else gemini_image(self.model, image)
+        return tiled_gemini_image(image) if self.model.version < (3,) and not self.resolution else super().image(image)
 
     def frame(self, call: Call, cited: bool) -> Frame:
         return Frame()

@@ -46,12 +46,12 @@ def _patches(model: ModelFacts, image: Media, most: float, tokens_each: float) -
     return ceil(min(ceil(across) * ceil(down), most) * tokens_each) + 1
 
 
-def gemini_image(model: ModelFacts, image: Media) -> int:
+def gemini_image(model: ModelFacts, image: Media, resolution: str = "") -> int:
+    """`resolution` is the request's; an image's own wins."""
+    level = (image.detail or resolution).upper().removeprefix("MEDIA_RESOLUTION_")
     if model.version < (3,):
-        return _GEMINI_TILE
-    most = {"LOW": 280, "MEDIUM": 560, "ULTRA_HIGH": 2240}.get(
-        image.detail.upper().removeprefix("MEDIA_RESOLUTION_"), 1120
-    )
+        return 64 if level == "LOW" else _GEMINI_TILE
+    most = {"LOW": 280, "MEDIUM": 560, "ULTRA_HIGH": 2240}.get(level, 1120)
     shape = image.width / image.height if image.width and image.height else 1
     return min(max(floor(sqrt(most * shape)), 1) * max(floor(sqrt(most / shape)), 1), most)
 

@@ -1,14 +1,22 @@
 """A framing for huge inputs, which reads no content beyond its length."""
 
-from ctx_audit.model import Block, Call, History, Media, OutputSchema, Tool, ToolCall, ToolResult
+from ctx_audit.model import Block, Call, Content, History, Media, OutputSchema, Text, Tool, ToolCall, ToolResult
 from ctx_audit.providers.framing.base import Frame, Framing
 
 _MESSAGE = 4
-_CALL_OR_RESULT = {"anthropic": 25, "openai": 8}
+_CALL_OR_RESULT = {"anthropic": 28, "openai": 9}
 _IMAGE = 1000
 
 
 class QuickFraming(Framing):
+    def content(self, content: Content) -> int:
+        # The common kinds, ahead of the slower general match.
+        if isinstance(content, Text):
+            return self.count(content.text)
+        if isinstance(content, ToolResult):
+            return sum(map(self.content, content.parts))
+        return self.tool_call(content) if isinstance(content, ToolCall) else super().content(content)
+
     def tool(self, tool: Tool) -> int:
         return self.count(tool.name) + self.count(tool.description) + self.count(tool.schema_json)
 
@@ -16,7 +24,7 @@ class QuickFraming(Framing):
         return self.count(schema.schema_json)
 
     def tool_call(self, call: ToolCall) -> int:
-        return self.count(call.name) + self.count(call.arguments)
+        return self.count(call.arguments)
 
     def image(self, image: Media) -> int:
         return _IMAGE
@@ -25,6 +33,6 @@ class QuickFraming(Framing):
         return Frame(self.model.tool_preamble[0] if call.tools else 0)
 
     def ahead_of(self, block: Block, earlier: History) -> int:
-        if isinstance(block.content, ToolCall | ToolResult):
+        if isinstance(block.content, (ToolCall, ToolResult)):
             return _CALL_OR_RESULT.get(self.model.provider, _MESSAGE)
         return _MESSAGE if block.opens_message else 0

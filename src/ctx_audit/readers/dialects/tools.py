@@ -59,7 +59,7 @@ def parse_output_schema(body: dict[str, Any], origin: Origin) -> Block | None:
         key = first_key(holder, *_OUTPUT_SCHEMA_KEYS)
         if value := _decoded_schema(holder.get(key)):
             name, description = as_str(holder.get("name")), as_str(holder.get("description"))
-            schema = OutputSchema(to_json(value), name, description, bool(holder.get("strict")))
+            schema = OutputSchema(to_json(value), name, description, bool(holder.get("strict")), key)
             return Block(schema, Role.SYSTEM, origin.child(*keys, key))
     return None
 
