@@ -61,3 +61,9 @@ WriteBaseline = Annotated[
     Path | None, typer.Option("--write-baseline", metavar="FILE", help="Accept today's findings by writing them here.")
 ]
 Online = Annotated[bool, typer.Option("--online", help="Send each Claude context to Anthropic's API to be counted.")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Use so many processes. Default: as many as pay.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (the extra `fleet`).")
+]

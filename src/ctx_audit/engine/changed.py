@@ -9,23 +9,23 @@ from ctx_audit.config.project import work_tree_of
 from ctx_audit.engine import git
 from ctx_audit.engine.gathering import files_of
 from ctx_audit.engine.past import settings_then
-from ctx_audit.engine.results import Audit
+from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.engine.run import NOTHING_TO_AUDIT, run
 from ctx_audit.settings import Settings
 
 _RANGE = ("PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF")
 
 
-def audit_changed(paths: Sequence[str], settings: Settings) -> Audit:
+def audit_changed(paths: Sequence[str], settings: Settings, probe: Probe | None = None) -> Audit:
     """`paths` are the changed files. Hook runners never pass deleted ones, so git is asked for those."""
     changed = set(map(os.path.abspath, paths))
     before, deleted = _deleted()
     if any(_governs_all(path, settings) for path in changed | deleted):
-        audit = run([], settings)
+        audit = run([], settings, probe)
         audit.errors = [error for error in audit.errors if error != NOTHING_TO_AUDIT]
     else:
         changed |= deleted | _partners(deleted, before, settings)
-        audit = run([], settings, touching=changed) if changed else Audit()
+        audit = run([], settings, probe, touching=changed) if changed else Audit()
     # A file that no longer parses would drop out of its context, and take its findings along.
     skipped = {os.path.abspath(error.path) for error in audit.errors if not error.fatal} & changed
     audited = {os.path.abspath(path) for context in audit.contexts for path in context.paths}

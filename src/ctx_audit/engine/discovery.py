@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ctx_audit.config.project import config_in
 from ctx_audit.engine.conventions import Likelihood, Siblings, holds_test_data, likelihood
 from ctx_audit.engine.no_source import is_left_out, is_source
+from ctx_audit.engine.remote import files_at, is_url
 from ctx_audit.engine.walking import Patterns, walk
 from ctx_audit.model import Kind
 from ctx_audit.readers.harnesses import is_instruction_file
@@ -26,6 +27,7 @@ class Input(NamedTuple):
     if_paired: bool = False  # a prompt only if a tool list pairs with it
     held_back: bool = False  # read for the contexts that it may join, and not audited alone
     log_of: str = ""  # the name of the config's context whose settings hold for it
+    remote: bool = False  # a URL on the command line; no other path is ever fetched
 
 
 def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
@@ -34,6 +36,8 @@ def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
     for path in paths or [os.path.relpath(settings.root) if settings.config_path else "."]:
         if path == STDIN:
             inputs[path] = Input("<stdin>", named=True, data=sys.stdin.buffer.read())
+        elif is_url(path):
+            inputs |= {url: Input(url, named, remote=True) for url, named in files_at(path)}
         elif os.path.isdir(path):
             for found in _found_in(path, settings, everything=bool(paths)):
                 inputs.setdefault(os.path.abspath(found.path), found)

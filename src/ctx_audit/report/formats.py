@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ctx_audit.engine.results import Audit
+    from ctx_audit.engine.results import Audit, Probe
     from ctx_audit.report.view import View
 
 
@@ -21,6 +21,15 @@ class Format(StrEnum):
 
 
 _FOR_COMPARISONS = {Format.TERMINAL: "terminal.diff", Format.JSON: "json_diff"}
+
+
+def probe_for(format: Format) -> "Probe | None":
+    """What a format needs to know about each context beyond its budget."""
+    if format is not Format.HTML:
+        return None
+    from ctx_audit.engine.portrait import portray
+
+    return portray
 
 
 def render(audit: "Audit", view: "View", format: Format) -> str:

@@ -5,7 +5,7 @@ import typer
 
 from ctx_audit.cli import options
 from ctx_audit.model import AuditError, Severity
-from ctx_audit.report.formats import Format, render
+from ctx_audit.report.formats import Format, probe_for, render
 
 if TYPE_CHECKING:
     from ctx_audit.engine.results import Audit
@@ -31,6 +31,8 @@ def command(
     config: options.Config = None,
     plugins: options.Plugins = None,
     online: options.Online = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     format: options.FormatOption = Format.TERMINAL,
     output: options.Output = None,
     notes: options.Notes = False,
@@ -59,13 +61,15 @@ def command(
         fail_on=fail_on,
         baseline=baseline,
         online=online,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     if changed:
         from ctx_audit.engine.changed import audit_changed
 
-        audit = audit_changed(paths or [], settings)
+        audit = audit_changed(paths or [], settings, probe_for(format))
     else:
-        audit = run(paths or [], settings)
+        audit = run(paths or [], settings, probe_for(format))
     _use_baseline(audit, settings, write_baseline, whole_project=not (paths or changed or select or ignore))
     view = View(budget=not changed, notes=notes or settings.fail_on is Severity.NOTE, everything=everything)
     emit(render(audit, view, format), output)

@@ -32,7 +32,7 @@ def command(
     from ctx_audit.config.project import project_settings
     from ctx_audit.engine.baseline import apply_baseline
     from ctx_audit.engine.diffing import diff
-    from ctx_audit.model import Severity
+    from ctx_audit.model import AuditError, Severity
     from ctx_audit.report.view import View
     from ctx_audit.settings import Settings, parse_growth
 
@@ -49,6 +49,8 @@ def command(
             max_growth=None if max_growth is None else parse_growth(max_growth),
         )
 
+    if format is Format.HTML:
+        raise AuditError("diff has no html report; markdown shows the change, and `check --format html` the contexts")
     settings = flagged(project_settings(paths or (), config, plugins or ()))
     audit = diff(ref, paths or [], settings, flagged)
     if settings.baseline:
