@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ctx_audit.config.project import config_in
 from ctx_audit.engine.conventions import Likelihood, Siblings, holds_test_data, likelihood
-from ctx_audit.engine.no_source import is_left_out, is_source
 from ctx_audit.engine.remote import files_at, is_url
 from ctx_audit.engine.walking import Patterns, walk
 from ctx_audit.model import Kind
 from ctx_audit.readers.harnesses import is_instruction_file
 from ctx_audit.settings import Settings
+from ctx_audit.source import is_left_out, is_source
 
 STDIN = "-"
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from ctx_audit.config.project import root_of
 from ctx_audit.engine.discovery import Input
 from ctx_audit.engine.files import unexpected
-from ctx_audit.engine.no_source import is_source, read_sources
 from ctx_audit.model import AuditError, Context, Problem, Reading, holes_in
 from ctx_audit.readers.harnesses import is_instruction_file, read_harnesses
 from ctx_audit.settings import Settings
+from ctx_audit.source import is_source, read_sources
 
 
 def gather(inputs: Sequence[Input], settings: Settings) -> tuple[Reading, list[Input]]:

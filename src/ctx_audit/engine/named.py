@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ctx_audit.config.project import error_at
 from ctx_audit.engine.discovery import Input, discover
 from ctx_audit.engine.naming import label_of
-from ctx_audit.engine.no_source import is_source
 from ctx_audit.engine.pairing import join
 from ctx_audit.engine.results import Audit
 from ctx_audit.engine.walking import Patterns
 from ctx_audit.model import Context, Kind, Problem
 from ctx_audit.settings import NamedContext, Settings
+from ctx_audit.source import is_source
 from ctx_audit.wording import suggestion
 
 

@@ -8,7 +8,6 @@ from functools import cache
 from ctx_audit.config.project import error_at
 from ctx_audit.engine.comments import Comments, comments_in
 from ctx_audit.engine.discovery import Input
-from ctx_audit.engine.no_source import is_source
 from ctx_audit.engine.results import Audit
 from ctx_audit.engine.walking import Patterns
 from ctx_audit.lint.loading import load_rules
@@ -16,6 +15,7 @@ from ctx_audit.lint.selection import matching, selected_rules
 from ctx_audit.measure.sections import section_key
 from ctx_audit.model import Finding, Location
 from ctx_audit.settings import Settings, Suppression
+from ctx_audit.source import is_source
 from ctx_audit.wording import listed, plural
 
 
