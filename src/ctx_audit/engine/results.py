@@ -32,6 +32,7 @@ class ContextReport:
     notices: list[str]
     detail: Any = None  # what the run's probe gave
     growth: Growth | None = None  # of the conversation that holds the largest call
+    loads_when: str = ""  # for instructions that load on demand
     entry: str = ""  # the name of the config's context that it belongs to
     label: str = ""  # tells it from the other contexts of its first file, whatever it or the file is called
 
