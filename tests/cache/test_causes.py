@@ -89,7 +89,7 @@ BROKEN = {
         "id ahead of a document": lambda n: openai(
             [{"role": "user", "content": f"{request_id(n)}\n{HANDBOOK}"}], "Hi."
         ),
-        "every message stamped anew": lambda n: claude(
+        "every message stamped anew": lambda n: openai(
             [{**m, "content": f"{clock(n)}\n" * (m["role"] == "user") + m["content"]} for m in turns(n + 1)]
         ),
         "gemini": lambda n: gemini(turns(n), f"{clock(n)}\n{HANDBOOK}"),

@@ -5,28 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from support import report, write
 
-WORDS = [
-    "the",
-    "a",
-    "of",
-    "to",
-    "and",
-    "hire",
-    "deposit",
-    "return",
-    "ladder",
-    "drill",
-    "mixer",
-    "week",
-    "day",
-    "fee",
-    "staff",
-    "yard",
-    "clean",
-    "check",
-    "book",
-    "late",
-]
+WORDS = ["the", "a", "of", "to", "and", "hire", "deposit", "ladder", "drill", "week", "day", "fee", "staff", "yard"]
 CLAUDE = "claude-sonnet-4-6"
 
 

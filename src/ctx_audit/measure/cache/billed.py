@@ -1,46 +1,82 @@
 """Calls that were rebuilt from a transcript or a trace: only their bills say what the cache did."""
 
-from ctx_audit.measure.cache.comparing import Comparison
+from collections.abc import Callable
+
+from ctx_audit.measure.cache.comparing import Comparer, Comparison
 from ctx_audit.measure.cache.head_breaks import model_break
 from ctx_audit.measure.cache.mark_breaks import expiry_break
+from ctx_audit.measure.cache.prefixes import Prefix
 from ctx_audit.measure.cache.results import Break, Fault
+from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Call, Usage
 from ctx_audit.providers.caching import CacheRules, Storage
 
-
-def extends(before: Call, call: Call) -> bool:
-    if call.after_compaction:
-        return False
-    return call.verbatim or call.history.first(before.history.length) is before.history
+_NOTHING = Comparison(0)
 
 
-def compare_bills(
-    before: Call, earlier: Usage, call: Call, usage: Usage, models: tuple[str, str], rules: CacheRules, is_long: bool
-) -> Comparison:
-    """For a call that repeats the one before it and adds to it."""
-    cached = (earlier.cache_read or 0) + (earlier.cache_write or 0)
-    by_marks = rules.storage is Storage.MARKS
-    achievable = cached if by_marks and earlier.cache_write else earlier.input
-    if usage.input < earlier.input or achievable < rules.minimum:
-        return Comparison(0)
-    breaks: list[Break] = []
-    if expired := expiry_break(before, call, rules, is_long):
-        if expired.kind == "idle":
-            return Comparison(0)
-        breaks.append(expired)
-    if models[0] != models[1]:
-        breaks.append(model_break(*models, call))
-    if by_marks and earlier.cache_write == usage.cache_write == 0 and not usage.cache_read and not cached:
-        cause = "the bill shows neither cache reads nor writes, so no call carries a cache mark"
-        breaks.append(Break(Fault.MISSING_MARK, "none", "none", cause, None, call.origin))
-    elif by_marks and not earlier.cache_write and earlier.cache_write is not None:
-        achievable = cached
-    return Comparison(achievable - achievable % rules.step, breaks)
+class Bills:
+    """Follows one conversation."""
+
+    def __init__(
+        self, meter_of: Callable[[Call], Meter], comparer: Comparer, prefix_of: Callable[[Call], Prefix | None]
+    ) -> None:
+        self._meter_of, self._comparer, self._prefix_of = meter_of, comparer, prefix_of
+        self._before: tuple[Call, Usage] | None = None
+        self._is_long = False  # the lifetime of the latest write
+
+    def passed(self, call: Call, usage: Usage) -> None:
+        self._before = call, usage
+        self._is_long = bool(usage.cache_write_long) if usage.cache_write else self._is_long
+
+    def compare(self, call: Call, billed: Usage | None, rules: CacheRules | None) -> tuple[Usage, Comparison]:
+        """What the call would be billed if every call were cached to its end, and what it lost."""
+        size = billed.input if billed else self._meter_of(call).total(call)
+        if rules is None:
+            return Usage(size, 0, 0), _NOTHING
+        comparison, shown = _NOTHING, []
+        if self._before and _extends(self._before[0], call) and size >= self._before[1].input:
+            comparison = self._with_the_call_before(*self._before, call, billed, rules)
+            shown = self._changed_head(self._before[0], call) if comparison.achievable else []
+        breaks = [*comparison.breaks, *shown]
+        read = min([comparison.achievable, *(one.ceiling for one in breaks if one.fault is not Fault.MISSING_MARK)])
+        written = size - read if size >= rules.minimum and rules.storage is not Storage.EVERYWHERE else 0
+        says_how = billed is not None and billed.cache_read is not None
+        predicted = Usage(size, read, written, None, written if self._is_long else None)
+        self.passed(call, billed if billed and says_how else predicted)
+        # Without a bill a pause proves nothing, but changed instructions are there to be seen.
+        return predicted, Comparison(comparison.achievable if says_how or shown else 0, breaks if says_how else shown)
+
+    def _with_the_call_before(
+        self, before: Call, earlier: Usage, call: Call, billed: Usage | None, rules: CacheRules
+    ) -> Comparison:
+        achievable, breaks = earlier.input, []
+        if rules.storage is Storage.MARKS and earlier.cache_write is not None:
+            if cached := (earlier.cache_read or 0) + earlier.cache_write:
+                achievable = cached
+            elif billed and billed.cache_read == billed.cache_write == 0:
+                cause = "the bill shows neither cache reads nor writes, so no call carries a cache mark"
+                breaks.append(Break(Fault.MISSING_MARK, "none", "none", cause, None, call.origin))
+            else:
+                return _NOTHING
+        if expired := expiry_break(before, call, rules, self._is_long or rules.is_long(before)):
+            breaks.append(expired)
+        if achievable < rules.minimum or (expired and expired.kind == "idle"):
+            return _NOTHING
+        if before.model != call.model:
+            models = self._meter_of(before).model.id, self._meter_of(call).model.id
+            breaks += [model_break(*models, call)] if models[0] != models[1] else []
+        return Comparison(achievable - achievable % rules.step, breaks)
+
+    def _changed_head(self, before: Call, call: Call) -> list[Break]:
+        """A trace may show the instructions and the tools, though not the marks."""
+        if call.verbatim or (before.system is call.system and before.tools is call.tools):
+            return []
+        old, new = self._prefix_of(before), self._prefix_of(call)
+        return self._comparer.shown_head(old, new) if old and new else []
 
 
-def assumed_usage(size: int, comparison: Comparison, rules: CacheRules, is_long: bool) -> Usage:
-    """What the call would be billed if every call were cached to its end."""
-    blocked = any(one.fault is not Fault.MISSING_MARK for one in comparison.breaks)
-    read = 0 if blocked else min(comparison.achievable, size)
-    written = size - read if size >= rules.minimum and rules.storage is not Storage.EVERYWHERE else 0
-    return Usage(size, read, written, None, written if is_long else None)
+def _extends(before: Call, call: Call) -> bool:
+    """A request that builds on a stored conversation shows only its new turn."""
+    if call.verbatim:
+        return "previous_response_id" in call.settings or "conversation" in call.settings
+    return not call.after_compaction and call.history.first(before.history.length) is before.history

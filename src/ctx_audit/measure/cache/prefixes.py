@@ -1,12 +1,14 @@
 """A call as a cache sees it: a key for each start of it, and the places where entries are written and looked for."""
 
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Block, Call, History, Mark, Media, Role, Thinking, Tool, ToolCall, ToolResult
 from ctx_audit.model.content import Document
 from ctx_audit.providers.caching import CacheRules, Level, Storage
+
+_Settings = tuple[tuple[str, ...], list[int]]
 
 
 class Traits(NamedTuple):
@@ -21,31 +23,24 @@ class Traits(NamedTuple):
 class Prefix:
     """One call under one provider's rules. A position is a number of blocks."""
 
-    __slots__ = ("_keys", "_messages", "_prefixes", "call", "head", "marks", "meter", "rules", "settings", "traits")
-
     def __init__(self, call: Call, meter: Meter, rules: CacheRules, prefixes: "Prefixes") -> None:
-        self.call, self.meter, self.rules, self._prefixes = call, meter, rules, prefixes
+        self.call, self.meter, self.rules = call, meter, rules
         self.head = len(call.head)
-        self.traits = prefixes.traits(call.history)
-        self.settings = tuple([setting.value_in(call.settings) for setting in rules.settings])
-        salts: list[list[object]] = [[meter.model.id], [], []]
-        for setting, value in zip(rules.settings, self.settings, strict=True):
-            salts[setting.level].append(value)
-        if rules.media_resets:
-            salts[Level.SYSTEM].append(self.traits.citations)
-            salts[Level.MESSAGES].append(self.traits.images)
-        self._keys = prefixes.head_keys(call, tuple(salts[Level.EVERYTHING]), tuple(salts[Level.SYSTEM]))
-        self._messages = prefixes.number((self._keys[-1], *salts[Level.SYSTEM], *salts[Level.MESSAGES]))
+        self.end = self.head + call.history.length
+        self.traits = traits = prefixes.traits(call.history)
+        self.settings, (everything, system, messages) = prefixes.settings(call, rules)
+        media = (traits.citations, traits.images) if rules.media_resets else (False, False)
+        self._keys = prefixes.head_keys(call, (meter.model.id, everything), (system, media[0]))
+        self._messages = prefixes.number((self._keys[-1], system, messages, media))
+        self._tokens = {0: 0}
         self.marks = [] if rules.storage is Storage.EVERYWHERE else sorted(call.marks, key=lambda mark: mark.position)
         if rules.marks_the_end(call):
             self.marks.append(Mark(self.end, call.origin, automatic=True))
 
-    @property
-    def end(self) -> int:
-        return self.head + self.call.history.length
-
     def tokens(self, position: int) -> int:
-        return self.meter.prefix(self.call, position)
+        if position not in self._tokens:
+            self._tokens[position] = self.meter.prefix(self.call, position)
+        return self._tokens[position]
 
     def block(self, index: int) -> Block | None:
         if index >= self.end or index < 0:
@@ -107,9 +102,18 @@ class Prefixes:
         self._numbers: dict[Hashable, int] = {}
         self._tool_keys: dict[tuple[int, Hashable], tuple[tuple[Block, ...], list[int]]] = {}
         self._traits: dict[History, Traits] = {}
+        self._latest: tuple[CacheRules, Mapping[str, Any], _Settings] | None = None
 
     def number(self, value: Hashable) -> int:
         return self._numbers.setdefault(value, len(self._numbers))
+
+    def settings(self, call: Call, rules: CacheRules) -> _Settings:
+        """The value of each setting that counts, and a number for those of each level."""
+        if self._latest is None or self._latest[0] is not rules or self._latest[1] != call.settings:
+            values = {setting: setting.value_in(call.settings) for setting in rules.settings}
+            levels = [tuple([values[setting] for setting in values if setting.level is level]) for level in Level]
+            self._latest = rules, call.settings, (tuple(values.values()), [self.number(level) for level in levels])
+        return self._latest[2]
 
     def head_keys(self, call: Call, salt: Hashable, system_salt: Hashable) -> list[int]:
         # The entry keeps the tuple alive, so that its id stays its own.

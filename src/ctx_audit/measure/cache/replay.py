@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from ctx_audit.measure.cache.billed import assumed_usage, compare_bills, extends
+from ctx_audit.measure.cache.billed import Bills
 from ctx_audit.measure.cache.comparing import Comparer, Comparison
 from ctx_audit.measure.cache.history_breaks import Continuation, continuation
 from ctx_audit.measure.cache.losses import causes_of, with_losses
@@ -79,36 +79,32 @@ class Replayer:
     def _rows(self, conversation: Conversation, number: int, earlier: Mapping[Call, Call]) -> Iterator[Row]:
         calls = conversation.calls
         histories = self._continuations(calls)
-        row: Row | None = None
-        is_long = False
+        bills = Bills(self._meter_of, self._comparer, self._prefix)
         for index, call in enumerate(calls):
             before = calls[index - 1] if index else earlier.get(call)
-            meter, billed = self._meter_of(call), self._bill_of(call)
-            rules = self._rules_of(meter)
-            comparison = Comparison(0)
+            billed = self._bill_of(call)
             if call in self._sent:
-                prefix, predicted = self._sent[call]
-                if index in histories:
-                    comparison = self._comparer.within(self._sent[calls[index - 1]][0], prefix, histories[index])
-                elif before in self._sent and not index:
-                    comparison = self._comparer.across(self._sent[before][0], prefix)
+                predicted = self._sent[call][1]
+                comparison = self._compare(before, call, histories.get(index))
+                bills.passed(call, billed or predicted)
             else:
-                predicted = Usage(billed.input if billed else meter.total(call), 0, 0)
-                if rules:
-                    if row and before and extends(before, call):
-                        models = self._meter_of(before).model.id, meter.model.id
-                        comparison = compare_bills(before, row.usage, call, billed or predicted, models, rules, is_long)
-                        comparison = self._with_changed_head(before, call, comparison)
-                    is_long = bool(billed.cache_write_long) if billed and billed.cache_write else is_long
-                    predicted = assumed_usage(predicted.input, comparison, rules, is_long)
-                    if not billed or billed.cache_read is None:
-                        comparison = _shown_by_the_log(comparison)
-            row = Row(call.origin, number, predicted, billed, opens=not index)
-            if before and comparison.achievable > row.read:
+                predicted, comparison = bills.compare(call, billed, self._rules_of(self._meter_of(call)))
+            read = (billed if billed and billed.cache_read is not None else predicted).cache_read or 0
+            row = Row(call.origin, number, predicted, billed, read, (), not index)
+            if before and comparison.achievable > read:
                 row = with_losses(row, comparison, _unexplained(before, call, opens=not index))
-            else:
-                row = Row(call.origin, number, predicted, billed, row.read, (), not index)
             yield row
+
+    def _compare(self, before: Call | None, call: Call, history: Continuation | None) -> Comparison:
+        if before is None or before not in self._sent:
+            return Comparison(0)
+        (earlier, _), (prefix, predicted) = self._sent[before], self._sent[call]
+        if history is None:
+            return self._comparer.across(earlier, prefix)
+        read, repeated = predicted.cache_read or 0, prefix.tokens(prefix.head + history.reusable)
+        if read > repeated - prefix.rules.step and not history.rewrite:
+            return Comparison(read)
+        return self._comparer.within(earlier, prefix, history)
 
     def _continuations(self, calls: Sequence[Call]) -> dict[int, Continuation]:
         found = {
@@ -123,21 +119,6 @@ class Replayer:
             if calls[index].after_compaction or (now <= _COMPACTED * was and not rewritten & {index - 1, index + 1}):
                 found[index] = found[index]._replace(cut=True)
         return found
-
-    def _with_changed_head(self, before: Call, call: Call, comparison: Comparison) -> Comparison:
-        """A trace may show the instructions and the tools, though not the marks."""
-        if (before.system is call.system and before.tools is call.tools) or not comparison.achievable:
-            return comparison
-        old, new = self._prefix(before), self._prefix(call)
-        if not (old and new) or call.verbatim:
-            return comparison
-        return comparison._replace(breaks=[*comparison.breaks, *self._comparer.shown_head(old, new)])
-
-
-def _shown_by_the_log(comparison: Comparison) -> Comparison:
-    """Without a bill, a pause or a missing mark is a guess. Changed instructions are there to be seen."""
-    breaks = [one for one in comparison.breaks if one.component in (Component.SYSTEM, Component.STATE)]
-    return Comparison(comparison.achievable if breaks else 0, breaks)
 
 
 def _unexplained(before: Call, call: Call, opens: bool) -> Break:
