@@ -1,5 +1,6 @@
 """Everything that a rule needs. The built-in rules are written against it too."""
 
+from ctx_audit.lint.change import Change, Shift, Snapshot
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import SMALL_STAKE, rule, severity_by_stake
 from ctx_audit.measure.sections import Section, sections_of
@@ -47,7 +48,7 @@ from ctx_audit.model import (
     text_of,
     to_json,
 )
-from ctx_audit.settings import Settings
+from ctx_audit.settings import By, Settings
 
 __all__ = [
     "HOLE",
@@ -55,7 +56,9 @@ __all__ = [
     "Api",
     "AuditError",
     "Block",
+    "By",
     "Call",
+    "Change",
     "Component",
     "Content",
     "Context",
@@ -84,6 +87,8 @@ __all__ = [
     "Section",
     "Settings",
     "Severity",
+    "Shift",
+    "Snapshot",
     "Span",
     "Template",
     "Text",

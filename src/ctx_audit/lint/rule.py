@@ -52,7 +52,7 @@ def rule(
 
     A context rule gets each `Context` with its `Facts`. A project rule gets the list of what `summarise(context,
     facts)` gave for each context, None apart; summaries may cross processes, so they must pickle. A change rule
-    gets a context's base and head under `diff`. These two get `Settings` in place of facts.
+    gets a `Change`, a context's base and head, under `diff`. These two get `Settings` in place of facts.
     """
     if not re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", name):
         raise ValueError(f"a rule is named family/name, in lower case with hyphens, not {name!r}")
