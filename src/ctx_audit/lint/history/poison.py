@@ -15,7 +15,7 @@ _FOLLOWED = 40  # entries after the result
 _RECALLED = 200  # entries before it
 _JSON_START = re.compile(r'\s{0,9}\[?\s{0,9}\{\s{0,9}"')
 _CUT_ON_PURPOSE = re.compile(r"truncated|omitted|elided|more (?:rows|lines|results)", re.IGNORECASE)
-_JUNK = re.compile(r"\[object Object\]|(?<![A-Za-z])(?:undefined|NaN)\b(?! [a-z]{3})|\ufffd+|Ã[\x80-\xbf]|â€")
+_JUNK = re.compile(r"\[object Object\]|(?<![A-Za-z])(?:undefined(?! behavio)|NaN)\b|\ufffd+|Ã[\x80-\xbf]|â€")
 _VALUE = re.compile(
     r"\[object Object\]|\bundefined\b|\bNaN\b|\b\w{0,40}(?:\ufffd|Ã|â€)\S*"
     r"|(?<![\w.-])[\w.-]{0,40}\d[\w.-]{0,40}"
@@ -126,7 +126,7 @@ class _Trail:
         if self._bad.failed and self._is_alone and (not step or notebook_of(step)):
             if claim := _SUCCESS.search(text):
                 return Use(entry, "claims success", claim[0])
-            if invented := [value for value in values if not self._is_known(value, entry)]:
+            if invented := [value for value in values if value not in self._body and not self._is_known(value, entry)]:
                 return Use(entry, "states, with no source,", invented[0])
         return None
 

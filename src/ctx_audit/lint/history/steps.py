@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -29,8 +30,8 @@ _FAILURE = re.compile(
     |\{.{0,80}?"(?:errors?":\ ?(?:"[^"]|\{[^}]|\[[^\]]|true)|(?:ok|success)":\ ?false|iserror":\ ?true))""",
     re.VERBOSE | re.DOTALL,
 )
+_WRAPPED = re.compile(r'\{"(?:output|result|content)": ?"')  # some APIs take only an object
 _HEADERS = ("\nOutput:\n", "<output>\n")
-_TRAILERS = ("<system-reminder>", '","metadata":{')
 
 
 class Act(Enum):
@@ -62,9 +63,10 @@ def steps_of(context: Context, facts: Facts) -> dict[Entry, Step]:
     for entry in facts.shared(timeline_of).entries:
         if isinstance(result := entry.block.content, ToolResult):
             tool, arguments = _asked(entry, result)
-            failed = result.is_error or _FAILURE.match(entry.text[:_END].lower()) is not None
+            text = _unwrapped(entry.text)
+            failed = result.is_error or _FAILURE.match(text[:_END].lower()) is not None
             attached = tuple([part for part in result.parts if not isinstance(part, Text)])
-            steps[entry] = Step(entry, tool, arguments, *_act(tool, arguments), _body(entry.text), attached, failed)
+            steps[entry] = Step(entry, tool, arguments, *_act(tool, arguments), _body(text), attached, failed)
     return steps
 
 
@@ -103,12 +105,19 @@ def _act(tool: str, arguments: str) -> tuple[Act, tuple[str, ...]]:
     return Act.OTHER, ()
 
 
+def _unwrapped(text: str) -> str:
+    if opening := _WRAPPED.match(text):
+        with suppress(ValueError):
+            inner, end = json.JSONDecoder().raw_decode(text, opening.end() - 1)
+            if text.startswith(("}", ',"metadata":'), end):
+                return str(inner)
+    return text
+
+
 def _body(text: str) -> str:
-    start, end = 0, len(text)
+    start = 0
     for header in _HEADERS:
         if (found := text.find(header, 0, _END)) >= 0:
             start = found + len(header)
-    for trailer in _TRAILERS:
-        if (found := text.find(trailer, max(end - 2 * _END, start + 1))) >= 0:
-            end = found
-    return text[start:end]
+    reminder = text.find("<system-reminder>", max(len(text) - 2 * _END, start + 1))
+    return text[start:reminder] if reminder >= 0 else text[start:]

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Generic, TypeVar
 
 from ctx_audit.lint.facts import Facts
-from ctx_audit.lint.history.prices import Prices
+from ctx_audit.lint.history.prices import prices_of
 from ctx_audit.model import (
     Block,
     Call,
@@ -47,6 +47,7 @@ class Entry:
     cached: int = 0  # of those, the ones that read it from cache
     sends: float = 0.0  # `calls`, less where a bill shows that the harness sent less than it recorded
     price: float = 0.0  # US dollars for one of its tokens, over all those calls
+    lost_price: float = 0.0  # the part of `price` that is due to a cache break
     reach: int = 0  # `through` at the end of the longest history that holds it
     peak: int = 0  # tokens of the largest call that carried it
 
@@ -183,30 +184,42 @@ def _charge(timeline: Timeline, context: Context, facts: Facts) -> None:
         for call in conversation.calls:
             if call.history:
                 ending.setdefault(timeline.ends[call.history], []).append((conversation, call))
-    prices = Prices(context, facts)
     path: list[Entry] = []
     for entry in timeline.entries:
         while path and path[-1] is not entry.parent:
             path.pop()
         path.append(entry)
         for conversation, call in ending.get(entry, ()):
-            size, uncached, fresh_price, cached_price = prices.of(call)
+            size, uncached, lost, fresh_price, cached_price = prices_of(call, facts)
             timeline.inputs[conversation] += size
             share = min(1.0, size / (entry.through or 1))
             entry.calls += 1
             entry.sends += share
             entry.price += fresh_price * share
             entry.reach, entry.peak = entry.through, max(entry.peak, size)
-            if uncached < size and (read := bisect_right(path, entry.through - uncached / share, key=_middle)):
-                path[read - 1].cached += 1
-                path[read - 1].price += (cached_price - fresh_price) * share
+            discount = (fresh_price - cached_price) * share
+            read = _last_before(path, uncached / share) if uncached < size else None
+            if read:
+                read.cached += 1
+                read.price -= discount
+            if lost and (readable := _last_before(path, (uncached - lost) / share)):
+                readable.lost_price += discount
+                if read:
+                    read.lost_price -= discount
     for entry in reversed(timeline.entries):
         if parent := entry.parent:
             parent.calls += entry.calls
             parent.cached += entry.cached
             parent.sends += entry.sends
             parent.price += entry.price
+            parent.lost_price += entry.lost_price
             parent.reach, parent.peak = max(parent.reach, entry.reach), max(parent.peak, entry.peak)
+
+
+def _last_before(path: list[Entry], tokens: float) -> Entry | None:
+    """The last entry that lies mostly ahead of a history's last so many tokens."""
+    count = bisect_right(path, path[-1].through - tokens, key=_middle)
+    return path[count - 1] if count else None
 
 
 def _middle(entry: Entry) -> float:

@@ -51,6 +51,7 @@ class Stake:
     worst: list[Waste]  # those of the history that holds the most, in order
     sent: int
     cost: float
+    saving: float  # `cost`, less what repairing the cache would save anyway
     calls: int
     cached: float  # the share of `sent` that was read from cache
     share: float  # of all that the worst-hit conversation sent
@@ -74,7 +75,7 @@ class Stake:
             severity=Severity.WARNING if warn else Severity.NOTE,
             tokens=self.sent,
             stake=self._in_words(),
-            cost=self.cost if self.facts.model.input_price is not None else None,
+            cost=self.saving if self.facts.model.input_price is not None else None,
             key=f"{self.facts.context.name} {key}",
         )
 
@@ -84,6 +85,7 @@ class Stake:
             return f"{self.sent:,} tokens, {percent(self.share)} of the call{price}{self.facts.priced(self.cost)}"
         cached = f", {percent(self.cached)} of them from cache" if self.cached else ""
         cost = f": {dollars(self.cost)}" if self.cost else ""
+        cost += f" ({dollars(self.saving)} with the cache repaired)" if self.saving < 0.8 * self.cost else ""
         return f"{self.once:,} tokens at once, {self.sent:,} sent over {plural(self.calls, 'call')}{cached}{cost}"
 
     def _lost_cache(self) -> str:
@@ -110,7 +112,7 @@ class _Chain(NamedTuple):
 def stake_of(wastes: Iterable[Waste], facts: Facts) -> Stake:
     """There must be at least one waste."""
     sent: Counter[Conversation] = Counter()
-    cost = cached = 0.0
+    cost = lost = cached = 0.0
     calls = 0
     chain: _Chain | None = None
     worst: _Chain | None = None
@@ -118,6 +120,7 @@ def stake_of(wastes: Iterable[Waste], facts: Facts) -> Stake:
         carrier = waste.since or waste.entry
         sent[waste.entry.conversation] += int(waste.tokens * carrier.sends)
         cost += waste.tokens * carrier.price
+        lost += waste.tokens * carrier.lost_price
         cached += waste.tokens * carrier.sends * carrier.cached / carrier.calls
         while chain and not chain.waste.entry.leads_to(waste.entry):
             chain = chain.ahead
@@ -130,4 +133,6 @@ def stake_of(wastes: Iterable[Waste], facts: Facts) -> Stake:
         worst = worst.ahead
     inputs, total = facts.shared(timeline_of).inputs, sent.total()
     share = max(tokens / inputs[conversation] for conversation, tokens in sent.items())
-    return Stake(facts, newest_first[::-1], total, cost, calls, min(cached / (total or 1), 1), min(share, 1))
+    return Stake(
+        facts, newest_first[::-1], total, cost, max(cost - lost, 0), calls, min(cached / (total or 1), 1), min(share, 1)
+    )

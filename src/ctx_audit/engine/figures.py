@@ -1,0 +1,124 @@
+"""The probe of `stats`: what each conversation of a context amounts to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from ctx_audit.lint.facts import Facts
+from ctx_audit.lint.history.prices import rows_by_call
+from ctx_audit.masking import masked
+from ctx_audit.measure.breakdown import breakdown
+from ctx_audit.measure.budget import Budget, apportion
+from ctx_audit.measure.components import component_of
+from ctx_audit.measure.stats.figures import NANO, CallFigures, Figures
+from ctx_audit.model import Call, Component, Context, Conversation, History, Kind, Tool, ToolCall, Usage
+from ctx_audit.settings import By
+from ctx_audit.wording import clipped
+
+_NAMED_SECTIONS = (Component.MEMORY, Component.RETRIEVED, Component.STATE)
+_FIRST_WORDS = re.compile(r"[^\W\d_][^\n.!<>\d]{11,}")
+
+
+def figures_of(context: Context, facts: Facts) -> list[Figures]:
+    """Nothing for prompts, tool lists and code."""
+    if context.kind not in (Kind.LOG, Kind.REQUEST):
+        return []
+    agent = _agent(context)
+    return [_figures(conversation, agent, facts) for conversation in context.conversations if conversation.calls]
+
+
+def _agent(context: Context) -> str:
+    """The same in every file of one agent: how its instructions begin, else the program that wrote the log."""
+    opening = next((block.text for block in context.calls[0].system if component_of(block) is Component.SYSTEM), "")
+    if words := _FIRST_WORDS.search(masked(opening[:1000])):
+        return clipped(words[0], 60)
+    is_subagent = context.format == "claude-code" and "/" in context.conversations[0].id
+    return f"{context.format} sub-agent" if is_subagent else context.format
+
+
+def _figures(conversation: Conversation, agent: str, facts: Facts) -> Figures:
+    largest = max(conversation.calls, key=facts.size)
+    budget = facts.budget if largest is facts.largest_call else facts.budget_of(largest)
+    tool_lists = {id(call.tools): call.tools for call in conversation.calls}.values()
+    return Figures(
+        id=conversation.id,
+        path=facts.context.paths[0],
+        agent=agent,
+        calls=list(_calls(conversation, facts)),
+        size=budget.total,
+        components={str(component): tokens for component, tokens in budget.components.items()},
+        sections=_sections(budget),
+        limits={target: (budget.tokens_of(target), limit) for target, limit in facts.limits.items()},
+        offered=frozenset(b.content.name for tools in tool_lists for b in tools if isinstance(b.content, Tool)),
+        called=frozenset(_called(conversation)),
+        outcome=conversation.outcome,
+    )
+
+
+def _calls(conversation: Conversation, facts: Facts) -> Iterator[CallFigures]:
+    shares = _shares_of_total(conversation, facts)
+    for number, call in enumerate(conversation.calls):
+        meter = facts.meter_of(call)
+        billed = call.usage if facts.billed_input(call) else shares.get(call)
+        usage = billed or facts.shared(rows_by_call)[call].usage
+        if usage.output is None:
+            usage = usage._replace(output=sum(meter.content(block.content) for block in call.reply))
+        cost = meter.model.price(usage)
+        yield CallFigures(
+            _identity(call, number, conversation),
+            meter.model.id,
+            usage.input,
+            billed.cache_read if billed else None,
+            usage.output or 0,
+            None if cost is None else round(cost * NANO),
+            billed is not None,
+        )
+
+
+def _shares_of_total(conversation: Conversation, facts: Facts) -> dict[Call, Usage]:
+    """A bill for the whole conversation, spread over its calls, since prices depend on the size of each."""
+    total, calls = conversation.billed_total, conversation.calls
+    if not total or not total.input or any(call.usage for call in calls):
+        return {}
+    sizes = [facts.size(call) for call in calls]
+    parts = [[None] * len(calls) if part is None else apportion(part, sizes) for part in total[1:]]
+    return {
+        call: Usage(size, *rest) for call, size, *rest in zip(calls, apportion(total.input, sizes), *parts, strict=True)
+    }
+
+
+def _identity(call: Call, number: int, conversation: Conversation) -> bytes:
+    """Ids are not always unique, so the size of the call has to agree too."""
+    size = call.usage.input if call.usage else len(call.history)
+    if call.response_id:
+        marks: tuple[object, ...] = (call.response_id, size)
+    elif call.time or call.usage or conversation.id:
+        ending = conversation.calls[-1] if not call.time and not call.usage else call
+        texts = [block.text[-200:] for block in (ending.history.block, *ending.reply) if block]
+        marks = (call.time or (conversation.id, number), size, texts)
+    else:
+        return b""
+    return blake2b(repr(marks).encode(errors="replace"), digest_size=12).digest()
+
+
+def _sections(budget: Budget) -> dict[str, int]:
+    """Those of the instructions, and those that hold memory, retrieved text or state. A user's headings are not."""
+    items = tuple(
+        item for item in budget.items if item.sections and (not item.message or item.component in _NAMED_SECTIONS)
+    )
+    sections: Counter[str] = Counter()
+    for name, tokens in breakdown(Budget(items, budget.method), By.SECTION).items():
+        sections[masked(name)] += tokens
+    return dict(sections)
+
+
+def _called(conversation: Conversation) -> Iterator[str]:
+    seen: set[History] = set()
+    for call in conversation.calls:
+        blocks, link = list(call.reply), call.history
+        while link.block and link.parent is not None and link not in seen:
+            seen.add(link)
+            blocks.append(link.block)
+            link = link.parent
+        yield from (block.content.name for block in blocks if isinstance(block.content, ToolCall))

@@ -1,0 +1,162 @@
+"""Statistics: cost by model and by agent, then what fills the calls, the tools, completion and findings."""
+
+from collections.abc import Sequence
+
+from ctx_audit.engine.results import Audit
+from ctx_audit.measure.stats.distribution import Distribution
+from ctx_audit.measure.stats.figures import NANO
+from ctx_audit.measure.stats.tally import Stats, Tally, ranked
+from ctx_audit.model import Component
+from ctx_audit.report.json_stats import CAVEAT
+from ctx_audit.report.terminal.page import Page, Piece, bar
+from ctx_audit.settings import TOTAL
+from ctx_audit.wording import dollars, listed, percent, plural
+
+_MOST_ROWS = 8
+_MOST_FINDINGS = 5
+_MOST_NOTICES = 4
+
+
+def render(stats: Stats, audit: Audit, by: str | None = None, everything: bool = False) -> str:
+    """`by` repeats the details for each "model" or each "agent"."""
+    if not stats.files:
+        return ""
+    sheet, overall = _Sheet(everything), stats.overall
+    sheet.headline(stats, overall)
+    sheet.costs("model", ranked(stats.by_model))
+    sheet.costs("agent", ranked(stats.by_agent))
+    groups = {"model": stats.by_model, "agent": stats.by_agent}.get(by or "")
+    for name, tally in ranked(groups) if groups else [("", overall)]:
+        if tally.conversations:
+            sheet.details(name, tally)
+    sheet.findings(stats, audit)
+    sheet.remarks(overall, audit.notices)
+    return sheet.page.text()
+
+
+class _Sheet:
+    def __init__(self, everything: bool) -> None:
+        self.page = Page()
+        self._everything = everything
+
+    def headline(self, stats: Stats, overall: Tally) -> None:
+        counts = f"{plural(overall.conversations, 'conversation')}, {plural(overall.calls, 'call')}"
+        cached = "" if overall.hit_rate is None else f", {percent(overall.hit_rate)} from cache"
+        cost = "" if overall.dollars is None else f", {_money(overall.dollars, overall)}"
+        self.page.wrapped((f"{counts} in {plural(stats.files, 'file')}", "bold"))
+        self.page.wrapped(f"{overall.input:,} input tokens{cached}{cost}")
+        if stats.repeated_calls:
+            self.page.wrapped((f"{plural(stats.repeated_calls, 'call')} that other files repeat: counted once", "dim"))
+
+    def costs(self, by: str, groups: Sequence[tuple[str, Tally]]) -> None:
+        judged = any(tally.judged for _, tally in groups)
+        rows = [
+            (
+                name,
+                f"{tally.conversations:,}",
+                "-" if tally.hit_rate is None else percent(tally.hit_rate),
+                *(_money(cost, tally) for cost in (tally.dollars, tally.dollars_at(0.5), tally.dollars_at(0.95))),
+                _money(tally.dollars_per_completed, tally) if judged else "",
+            )
+            for name, tally in groups
+        ]
+        self._table(rows, "lrrrrrr", (by, "convs", "cached", "cost", "median", "p95", "per completed" * judged))
+
+    def details(self, name: str, tally: Tally) -> None:
+        if name:
+            self.page.gap()
+            self.page.wrapped((name, "bold underline"), f"  {plural(tally.conversations, 'conversation')}")
+        self._tokens(tally)
+        self._tools(tally)
+        self._completion(tally)
+
+    def findings(self, stats: Stats, audit: Audit) -> None:
+        rules = sorted(stats.by_rule.items(), key=lambda rule: (-rule[1].cost, -rule[1].tokens, rule[0]))
+        rows = [
+            (name, f"{rule.findings:,}", f"{rule.tokens:,}", dollars(rule.cost / NANO) if rule.cost else "-")
+            for name, rule in rules
+        ]
+        self._table(rows, "lrrr", ("rule", "findings", "tokens", "at stake"))
+        costly = [finding for finding in audit.findings if finding.tokens]
+        if costly:
+            self.page.gap()
+            self.page.line(("costliest findings", "dim"))
+        for finding in costly if self._everything else costly[:_MOST_FINDINGS]:
+            stake = dollars(finding.cost) if finding.cost else f"{finding.tokens:,} tokens"
+            self.page.wrapped((stake, "bold"), f" {finding.rule}: {finding.message}")
+            for origin, _, place in finding.locations[:1]:
+                self.page.line("  ", (f"{origin.path}:{place.line}" if place.line else origin.path, "blue"))
+
+    def remarks(self, overall: Tally, notices: Sequence[str]) -> None:
+        remarks = ["Median and p95 are per conversation. Costs are at API list prices."]
+        if overall.estimated_calls:
+            remarks.append(f"~ is an estimate: {plural(overall.estimated_calls, 'call')} without a bill.")
+        if overall.unpriced_calls:
+            remarks.append(f"Costs leave out {plural(overall.unpriced_calls, 'call')} to models without a price.")
+        if not overall.judged:
+            remarks.append("For completion by size, pass --outcomes FILE.")
+        self.page.gap()
+        self.page.wrapped((" ".join(remarks), "dim"), hang=0)
+        shown = notices if self._everything else notices[:_MOST_NOTICES]
+        for notice in [*shown, *[f"and {len(notices) - len(shown):,} more notices (--all)"] * (shown != notices)]:
+            self.page.wrapped((notice, "dim"))
+
+    def _tokens(self, tally: Tally) -> None:
+        named = {str(name): tally.components[name] for name in Component if name in tally.components}
+        rows = named | {TOTAL: tally.sizes}
+        rows |= {target: tokens for target, tokens in sorted(tally.limited.items()) if target not in rows}
+        budgets = ("budget", "over") if tally.limits else ("", "")
+        header = ("largest call", "convs", "median", "p95", "max", *budgets)
+        self._table([_spread(name, tokens, tally) for name, tokens in rows.items()], "lrrrrrr", header, fold=False)
+        sections = sorted(tally.sections.items(), key=lambda row: (-row[1].total, row[0]))
+        header = ("section", *header[1:5], "", "")
+        self._table([_spread(name, tokens) for name, tokens in sections], "lrrrrrr", header)
+
+    def _tools(self, tally: Tally) -> None:
+        shares = {tool: tally.called[tool] / tally.conversations for tool in tally.tools}
+        rows = [
+            (tool, (bar(share), "cyan"), f"{tally.called[tool]:,}", percent(share))
+            for tool, share in shares.items()
+            if share
+        ]
+        self._table(rows, "llrr", ("tool", "called in", "convs", "share"))
+        if unused := [tool for tool, share in shares.items() if not share]:
+            if not rows:
+                self.page.gap()
+            self.page.wrapped(f"offered and never called: {listed(unused, len(unused) if self._everything else 6)}")
+
+    def _completion(self, tally: Tally) -> None:
+        rows = [
+            (
+                f"{band.smallest:,} to {band.largest:,}",
+                (bar(band.rate), "cyan"),
+                f"{band.completed:,} of {band.conversations:,}",
+                percent(band.rate),
+                " to ".join(map(percent, band.interval)),
+            )
+            for band in tally.bands
+        ]
+        self._table(rows, "llrrr", ("largest call", "completed", "", "rate", "95% interval"))
+        if rows:
+            self.page.wrapped((CAVEAT, "dim"), hang=0)
+
+    def _table(self, rows: Sequence[Sequence[Piece]], align: str, header: Sequence[str], fold: bool = True) -> None:
+        if not rows:
+            return
+        shown = rows[:_MOST_ROWS] if fold and not self._everything and len(rows) > _MOST_ROWS + 1 else rows
+        self.page.gap()
+        self.page.table(shown, align, header, indent=0)
+        if len(shown) < len(rows):
+            self.page.line((f"and {len(rows) - len(shown):,} more (--all)", "dim"))
+
+
+def _spread(name: str, tokens: Distribution, budgets: Tally | None = None) -> Sequence[Piece]:
+    figures = (f"{figure:,}" for figure in (tokens.count, tokens.quantile(0.5), tokens.quantile(0.95), tokens.largest))
+    if budgets is None or (limit := budgets.limit_of(name)) is None:
+        return (name, *figures, "", "")
+    over = budgets.over[name]
+    return (name, *figures, f"{limit:,}", (f"{over:,}", "bold red" if over else ""))
+
+
+def _money(amount: float | None, tally: Tally) -> str:
+    return "-" if amount is None else "~" * bool(tally.estimated_calls) + dollars(amount)

@@ -1,0 +1,143 @@
+"""Each fault is found in every dialect by its own rule alone, and healthy look-alikes are quiet."""
+
+import base64
+import json
+import random
+
+import pytest
+from history.turns import DIALECTS, THINGS, joined, prose, reply, request, source_lines, use, user
+from support import report, write
+
+RANDOM = random.Random(1)
+BLOB = base64.encodebytes(RANDOM.randbytes(900)).decode()
+PAGE = (
+    "<html><body>" + '<div class="row px-4 md:flex" data-id="a">\n<a href="/x/y">Go</a></div>' * 40 + "</body></html>"
+)
+ROWS = [{"id": n, "item": THINGS[n % 11], "due": f"2026-03-{n % 28 + 1:02}"} for n in range(260)]
+RULES = "Members may hold three items at once. Never waive a deposit without asking a steward first. " + prose("van", 2)
+ASK, NEXT = user("Please sort out my loan."), user("And what about next week?")
+CHAT = joined(user(f"Tell me about the {thing}.") + reply(prose(thing, 1)) for thing in THINGS)
+MANNERS = [
+    ("Thanks a million, you're a star!", "You're very welcome! Is there anything else I can help you with today?"),
+    ("ok", "Great! Just let me know whenever you're ready."),
+    ("Hello? Are you still there?", "Yes, I'm still here! How can I help?"),
+    ("Lovely, cheers", "My pleasure. Don't hesitate to reach out if anything else comes up!"),
+]
+
+
+def read(start, end):
+    return use("read_file", source_lines(start, end), path="stock.py", offset=start, limit=end - start)
+
+
+def plan(done):
+    return "\n".join(f"- [{'x' if n < done else ' '}] inspect, clean and oil the {t}" for n, t in enumerate(THINGS))
+
+
+FAULTS = {
+    "loop/stamped errors": ASK
+    + joined(use("renew", f"Error: locked (req_{n}x, 10:00:0{n})", loan=7) for n in range(5)),
+    "loop/two tools in turn": ASK + (use("open_map", "Map is open.") + use("go_back", "At the start.")) * 5,
+    "loop/varied arguments": ASK + joined(use("renew", "Error: token expired", loan=n) for n in range(7)),
+    "loop/polling": ASK + use("job_status", {"status": "pending"}, job=4) * 12,
+    "loop/nudged": joined(user("Continue.") + use("search", "No matches.", q="drill") for _ in range(6)),
+    "raw-payload/wrapped base64": ASK + use("scan", BLOB) + reply("Scanned.") + NEXT,
+    "raw-payload/data uri in a reply": ASK + reply(f"![map](data:image/png;base64,{BLOB.replace(chr(10), '')})") + NEXT,
+    "raw-payload/hex": ASK + use("dump", RANDOM.randbytes(600).hex()),
+    "raw-payload/html in json": ASK + use("get_mail", {"from": "ana", "body": PAGE}),
+    "raw-payload/embedding": ASK + use("search", {"embedding": [RANDOM.gauss(0, 0.1) for _ in range(128)]}),
+    "raw-payload/colours": ASK
+    + use("bash", "".join(f"\x1b[32m\x1b[1mok\x1b[0m case {n}\n" for n in range(60)), command="npm test"),
+    "oversized-result/rows": ASK + use("list_loans", ROWS) + reply("The drill is out.") + NEXT,
+    "oversized-result/sub-agent": ASK + use("task", prose("audit", 500), prompt="audit"),
+    "repeated-content/same file": ASK + read(0, 40) + use("grep", "stock.py:3", pattern="drill") + read(0, 40),
+    "repeated-content/contained range": ASK + read(0, 90) + read(30, 70),
+    "repeated-content/containing range": ASK + read(30, 70) + read(0, 90),
+    "repeated-content/through the shell": ASK
+    + use("bash", source_lines(0, 60), command="cat -n src/stock.py")
+    + use("bash", source_lines(20, 80), command="cat -n ./src/stock.py | sed -n 21,80p"),
+    "repeated-content/same result": joined(user(f"And the {t}?") + use("policy", prose("rule", 8)) for t in THINGS[:3]),
+    "repeated-content/doubled history": CHAT + CHAT + NEXT,
+    "repeated-content/reminder messages": joined(
+        user(f"<system-reminder>{RULES}</system-reminder>") + user(f"Is the {t} in?") + reply("It is.") for t in THINGS
+    ),
+    "repeated-content/prefix on one line": joined(user(f"{RULES} Is the {t} in?") + reply("It is.") for t in THINGS),
+    "repeated-content/footer of results": ASK + joined(use("find", f"{t}: in\n\n{RULES}", item=t) for t in THINGS),
+    "repeated-content/retrieved again": ASK
+    + joined(use("search", {"hits": [prose("van", 5), prose(t, 2)]}, q=t) for t in THINGS[:5]),
+    "repeated-content/twice in one result": ASK + use("report", {"text": prose("van", 15), "data": prose("van", 15)}),
+    "repeated-content/heartbeats": ASK + (user("Heartbeat: report anything new.") + reply("HEARTBEAT_OK")) * 20,
+    "filler/manners": ASK + reply("Renewed.") + joined(user(a) + reply(b) for a, b in MANNERS * 3) + NEXT,
+    "scratchpad-churn/file": ASK
+    + joined(use("write_file", "Saved.", path="todo.md", text=plan(n)) + use("oil", "Done.", n=n) for n in range(6)),
+    "scratchpad-churn/in replies": ASK
+    + joined(reply(f"<scratchpad>\n{plan(n)}\n</scratchpad>") + use("oil", "Done.", n=n) for n in range(6)),
+    "stale-share/long chat": joined(user(f"And lot {n}?") + reply(prose(f"lot {n}", 3)) for n in range(40)) + NEXT,
+    "stale-share/snapshots": ASK + joined(use("browser_click", prose(f"page {n}", 25), ref=n) for n in range(7)),
+    "stale-share/answered results": joined(
+        user(f"Find the {t}.") + use("find", prose(t, 20), item=t) + reply(f"The {t} is in.") for t in THINGS[:8]
+    ),
+    "poisoned-result/claimed success": ASK
+    + use("renew", {"error": "upstream timeout"}, loan=7)
+    + reply("Your loan has been renewed.")
+    + NEXT,
+    "poisoned-result/invented figure": ASK
+    + use("fee", "Error: service unavailable")
+    + reply("The fee is 14.50.")
+    + NEXT,
+    "poisoned-result/error saved as data": ASK
+    + use("fetch_terms", "502 Bad Gateway: the server is overloaded")
+    + use("save_memory", "Saved.", text="Terms: 502 Bad Gateway: the server is overloaded"),
+    "poisoned-result/junk": ASK + use("fee", "Fee: NaN pounds") + reply("The fee is NaN pounds.") + NEXT,
+    "poisoned-result/cut off and passed on": ASK
+    + use("member", '{"name": "Ana", "card": "C-41')
+    + use("charge", "Charged.", card="C-41"),
+}
+HEALTHY = {
+    "retry that works": ASK + use("renew", "Error: busy", loan=7) * 2 + use("renew", "Renewed.", loan=7),
+    "three retries that work": ASK + use("renew", "Error: busy", loan=7) * 3 + use("renew", "Renewed.", loan=7),
+    "failure that is admitted": ASK + use("fee", "Error: code 4471") + reply("I couldn't get the fee (4471).") + NEXT,
+    "failure in another language": ASK + use("fee", "Error: 503 down") + reply("Der Dienst meldet 503.") + NEXT,
+    "hint that is followed": ASK + use("pay", "Error: the total is 305", sum=300) + reply("The total is 305.") + NEXT,
+    "worked around": ASK + use("fee", "Error: down") + use("price_list", "fee 14") + reply("The fee is 14.") + NEXT,
+    "stack trace that is used": ASK
+    + use("bash", 'Traceback (most recent call last):\n File "a.py", line 417', command="pytest")
+    + reply("Let me look at line 417."),
+    "cut on purpose": ASK + use("list", '{"ids": [41, 42, [truncated]') + reply("The first id is 41.") + NEXT,
+    "a few polls": ASK + use("job", "running", id=4) * 5 + use("job", "done", id=4),
+    "waiting": ASK + use("bash", "", command="sleep 30") * 9,
+    "paging": ASK + joined(use("next_page", prose(f"page {n}", 20)) for n in range(6)),
+    "asked again each turn": joined(user(f"Is the {t} in?") + use("is_open", "Open.") for t in THINGS),
+    "changed by someone else": ASK
+    + read(0, 60)
+    + use("read_file", source_lines(0, 60).replace("shelf=0", "shelf=9"), path="stock.py", offset=0, limit=60),
+    "changed through the shell": ASK + read(0, 60) + use("bash", "", command="sed -i s/a/b/ stock.py") + read(20, 80),
+    "tests run after an edit": ASK
+    + joined(
+        use("bash", prose("test", 12), command="pytest") + use("edit", "Saved.", path="a.py", n=n) for n in (1, 2)
+    ),
+    "hashes and paths": ASK + use("list", "\n".join(RANDOM.randbytes(32).hex() for _ in range(20))),
+    "a gene": ASK + use("gene", "".join(RANDOM.choices("ACGT", k=900))),
+    "a table of readings": ASK + use("readings", [round(RANDOM.uniform(1, 30), 1) for _ in range(200)]),
+    "like records": ASK + joined(use("loans", ROWS[n : n + 8], page=n) for n in range(0, 40, 8)),
+    "pasted by the user just now": user(f"What is this? {BLOB}"),
+    "a chat": CHAT + user("Thanks!") + reply("You're welcome!") + NEXT,
+    "one task, many results": ASK + joined(use("find", prose(t, 15), item=t) for t in THINGS),
+}
+
+
+def warnings(turns, dialect):
+    found = report(write("request.json", request(turns, dialect)), "--select", "history")["findings"]
+    return [finding for finding in found if finding["severity"] != "note" and finding["rule"] != "history/rejected"]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_one_finding(project, name, dialect):
+    found = warnings(FAULTS[name], dialect)
+    assert [finding["rule"] for finding in found] == [f"history/{name.partition('/')[0]}"], json.dumps(found, indent=1)
+
+
+@pytest.mark.parametrize("dialect", ["anthropic", "gemini"])
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_healthy_history_is_quiet(project, name, dialect):
+    assert warnings(HEALTHY[name], dialect) == []
