@@ -76,5 +76,6 @@ def _report(facts: Facts, probe: Probe | None) -> ContextReport:
             facts.settings.section_components,
             facts.limits.get(TOTAL),
         ),
+        loads_when=context.loads_when,
         detail=probe(context, facts) if probe else None,
     )

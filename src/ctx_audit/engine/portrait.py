@@ -1,12 +1,13 @@
 """What the HTML report shows of a context beyond its budget: the text, and what the cache did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctx_audit.lint.cache.replayed import replay_of
 from ctx_audit.lint.facts import Facts
 from ctx_audit.masking import masked
 from ctx_audit.measure.budget import Item
-from ctx_audit.measure.cache.results import Replay
+from ctx_audit.measure.cache.results import Break, Replay
 from ctx_audit.model import Block, Call, Context, Media, Opaque, OutputSchema, Tool, ToolCall
 
 # Characters. Instructions are shown whole, in effect; the messages of a long history share what is allowed.
@@ -33,8 +34,22 @@ def portray(context: Context, facts: Facts) -> Portrait:
     row = next((row for row in replay.rows if row.origin == call.origin), None) if len(replay.rows) > 1 else None
     if row is None:
         return Portrait(texts, replay, _marked(call, facts), "closed by a cache mark", None)
-    first_break = (row.breaks[0].ceiling, masked(row.breaks[0].cause)) if row.breaks else None
+    first_break = None
+    if row.breaks:
+        # A transcript does not show where its prefix broke, only how much was read.
+        ahead = _tokens_ahead(row.breaks[0], items) if call.verbatim else row.read
+        first_break = (ahead, masked(row.breaks[0].cause))
     return Portrait(texts, replay, row.read, "read from cache", first_break)
+
+
+def _tokens_ahead(broken: Break, items: Sequence[Item]) -> int:
+    """Framing and unseen tokens, which have no position, are drawn first."""
+    return sum(
+        item.tokens
+        for item in items
+        if (item.position is None or item.position < broken.position)
+        or (item.position == broken.position and item.stretch and item.stretch[1] <= (broken.character or 0))
+    )
 
 
 def _marked(call: Call, facts: Facts) -> int | None:

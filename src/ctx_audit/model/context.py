@@ -59,8 +59,8 @@ class Context:
     conversations: list[Conversation]
     log: Sequence[Call] = ()  # every call of the file in order, where agents share it and so share a cache
     notices: list[str] = field(default_factory=list)  # what the reader assumed or passed over
-    loads_when: str = ""  # for instructions that load on demand
     cuts: tuple[Cut, ...] = ()
+    loads_when: str = ""  # for instructions that load on demand
 
     @cached_property
     def calls(self) -> list[Call]:

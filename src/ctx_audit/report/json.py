@@ -80,5 +80,6 @@ def _context(context: ContextReport, by: By) -> dict[str, Any]:
         "billed": billed
         and {"input": billed.input, "cache_read": billed.cache_read, "cache_write": billed.cache_write},
         "growth": context.growth and growth_as_json(context.growth),
+        "loads_when": context.loads_when or None,
         "notices": context.notices,
     }

@@ -13,6 +13,8 @@ from ctx_audit.model import Component
 from ctx_audit.wording import percent
 
 _MOST_COLUMNS = 400
+# What stays the same lies at the bottom, so that what grows can be seen to.
+_STACKED = tuple(dict.fromkeys([Component.UNSEEN, Component.OVERHEAD, Component.TOOLS, *Component]))
 _CACHE_SERIES = ("read", "written", "lost", "uncached")
 
 
@@ -37,7 +39,7 @@ def growth_chart(growth: Growth) -> Chart:
     peak = max(point.total for point in growth.points)
     # Lines far above the data would flatten it.
     lines = [line for line in growth.lines if line.tokens <= 2 * peak]
-    chart = _stacked(columns, [Component.UNSEEN, *Component][:-1], max([peak, *(line.tokens for line in lines)]))
+    chart = _stacked(columns, _STACKED, max([peak, *(line.tokens for line in lines)]))
     chart.levels = {percent(line.share): 100 - 100 * line.tokens / chart.top for line in lines}
     chart.cuts = [100 * before.call / growth.calls for before, point in pairwise(growth.points) if point.compactions]
     return chart

@@ -65,8 +65,8 @@ class Window:
         items = context.budget.items
         texts = self.portrait.texts if self.portrait else [""] * len(items)
         leaves = [Leaf(item, texts[index], f"{self.anchor}-{index}") for index, item in enumerate(items) if item.tokens]
-        # What a transcript does not show is the harness's prompt and tools, which come first.
-        self._leaves = sorted(leaves, key=lambda leaf: leaf.item.component is not Component.UNSEEN)
+        # Most overhead is the tool preamble, and what is unseen is a harness's prompt: both come first.
+        self._leaves = sorted(leaves, key=lambda leaf: leaf.item.position is not None)
         self._by_place: defaultdict[tuple[str, str | None], list[tuple[Origin, Leaf]]] = defaultdict(list)
         for leaf in leaves:
             if origin := leaf.item.origin:
