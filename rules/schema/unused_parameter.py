@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Sequence
 
-from ctx_audit.lint.schema.usage import FEWEST_CONVERSATIONS, RARE_SHARE, Usage, pooled, summarise
+from ctx_audit.lint.schema.usage import FEWEST_CONVERSATIONS, RARE_SHARE, ToolUse, pooled, summarise
 from ctx_audit.plugin import Finding, Location, Settings, rule, severity_by_stake
 from ctx_audit.wording import dollars, listed, plural
 
 
 @rule("schema/unused-parameter", subject="project", summarise=summarise)
-def unused_parameter(summaries: Sequence[Usage], settings: Settings, *, fewest_uses: int = 20) -> Iterator[Finding]:
+def unused_parameter(summaries: Sequence[ToolUse], settings: Settings, *, fewest_uses: int = 20) -> Iterator[Finding]:
     """A tool that is called often has optional parameters that the model never passes.
 
     Each is paid for on every call, and is one more way to get the call wrong. The evidence is the arguments of real

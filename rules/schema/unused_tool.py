@@ -1,13 +1,13 @@
 from collections.abc import Iterator, Sequence
 
-from ctx_audit.lint.schema.usage import FEWEST_CONVERSATIONS, RARE_SHARE, Usage, pooled, summarise
+from ctx_audit.lint.schema.usage import FEWEST_CONVERSATIONS, RARE_SHARE, ToolUse, pooled, summarise
 from ctx_audit.plugin import Finding, Location, Settings, rule, severity_by_stake
 from ctx_audit.wording import dollars, listed, percent, plural
 
 
 @rule("schema/unused-tool", subject="project", summarise=summarise)
 def unused_tool(
-    summaries: Sequence[Usage],
+    summaries: Sequence[ToolUse],
     settings: Settings,
     *,
     share: float = RARE_SHARE,
@@ -48,14 +48,14 @@ def unused_tool(
             yield _finding(usage, seldom, message, remedy, "rarely")
 
 
-def _net_saving(usage: Usage, name: str) -> float:
+def _net_saving(usage: ToolUse, name: str) -> float:
     """In tokens at the full price. A conversation that needs the tool still pays for it, and for one more call."""
     tally = usage.tally
     needed = tally.users[name] / tally.conversations
     return usage.offers[name].whole.tokens * tally.paid_calls * (1 - needed) - tally.paid_tokens * needed
 
 
-def _finding(usage: Usage, names: list[str], fault: str, remedy: str, key: str) -> Finding:
+def _finding(usage: ToolUse, names: list[str], fault: str, remedy: str, key: str) -> Finding:
     tally, offers = usage.tally, usage.offers
     each = sum(offers[name].whole.tokens for name in names)
     spared = sum(offers[name].whole.tokens * (1 - tally.users[name] / tally.conversations) for name in names)

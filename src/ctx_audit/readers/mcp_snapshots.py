@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from ctx_audit.model import AuditError, Block, Call, Context, Kind, Origin, Role, Text, Tool
+from ctx_audit.model import AuditError, Block, Call, Context, Cut, Kind, Origin, Role, Text, Tool
 from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
@@ -12,6 +12,7 @@ from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
 FORMAT = "mcp-snapshot"
 VERSION = 1
+_LONGEST_TEXT = 2048
 
 
 def _read(file: InputFile) -> list[Context]:
@@ -35,7 +36,16 @@ def _read(file: InputFile) -> list[Context]:
         for server, tool, block in tools
     )
     call = Call(origin, tools=blocks, system=tuple(instructions), all_tools_known=True)
-    return [lone_call(call, file, FORMAT, Kind.TOOLS)]
+    context = lone_call(call, file, FORMAT, Kind.TOOLS)
+    context.cuts = tuple(_cut(block) for block in call.head if len(block.text) > _LONGEST_TEXT)
+    return [context]
+
+
+def _cut(block: Block) -> Cut:
+    origin = block.origin.child("description") if isinstance(block.content, Tool) else block.origin
+    reason = "Claude Code cuts a tool's description and a server's instructions at 2 KB"
+    remedy = "put what matters first, and shorten the rest"
+    return Cut(origin._replace(offset=_LONGEST_TEXT), block.text[_LONGEST_TEXT:], reason, remedy, certain=False)
 
 
 READER = Reader(FORMAT, Kind.TOOLS, lambda file: as_dict(file.document).get("format") == FORMAT, _read)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -52,8 +52,8 @@ class Tally:
         self.arguments.update(other.arguments)
 
 
-@dataclass
-class Usage:
+@dataclass(eq=False)
+class ToolUse:
     name: str
     producer: tuple[str, str]  # its format and folder
     model: ModelFacts
@@ -62,40 +62,53 @@ class Usage:
     through_mcp: frozenset[str] = frozenset()  # tools that were called behind a server's prefix
 
 
-def summarise(context: Context, facts: Facts) -> Usage | None:
+def summarise(context: Context, facts: Facts) -> ToolUse | None:
     return facts.shared(_usage)
 
 
-def pooled(summaries: Sequence[Usage]) -> Iterator[Usage]:
+def pooled(summaries: Sequence[ToolUse]) -> Iterator[ToolUse]:
     """One for each set of tools, with every conversation that had it. Transcripts without definitions join in."""
-    pools: dict[frozenset[str], Usage] = {}
+    pools: dict[frozenset[str], ToolUse] = {}
     # A tool list comes first, as the place to change.
     for usage in sorted((usage for usage in summaries if usage.offers), key=lambda usage: usage.tally.calls > 0):
-        empty = Usage(usage.name, usage.producer, usage.model, usage.offers, Tally())
+        empty = ToolUse(usage.name, usage.producer, usage.model, usage.offers, Tally())
         _join(pools.setdefault(frozenset(usage.offers), empty), usage)
-    bare = [usage for usage in summaries if not usage.offers]
+    transcripts = _Transcripts([usage for usage in summaries if not usage.offers])
     for names, pool in pools.items():
-        served = {usage.producer for usage in bare if usage.through_mcp & names}
-        matching = {id(usage): usage.producer for usage in bare if _mostly_shared(set(usage.tally.users), names)}
-        producers = set(matching.values())
-        for usage in bare:
-            is_quiet_sibling = not usage.tally.users and usage.producer in producers
-            if id(usage) in matching or is_quiet_sibling or usage.producer in served:
-                _join(pool, usage)
+        for usage in transcripts.of(names):
+            _join(pool, usage)
         yield pool
 
 
-def _join(pool: Usage, usage: Usage) -> None:
+class _Transcripts:
+    """Those that hold no definitions, so that only their calls tell which tools they had."""
+
+    def __init__(self, usages: Sequence[ToolUse]) -> None:
+        self._by_tool: defaultdict[str, list[ToolUse]] = defaultdict(list)
+        self._by_producer: defaultdict[tuple[str, str], list[ToolUse]] = defaultdict(list)
+        for usage in usages:
+            self._by_producer[usage.producer].append(usage)
+            for name in usage.tally.users:
+                self._by_tool[name].append(usage)
+
+    def of(self, names: frozenset[str]) -> Iterator[ToolUse]:
+        """A server's tools are a few among a harness's, so one call behind its prefix speaks for the whole folder."""
+        shared = Counter(usage for name in sorted(names) for usage in self._by_tool.get(name, ()))
+        served = {usage.producer for usage in shared if usage.through_mcp & names}
+        matching = {usage for usage, count in shared.items() if 2 * count > min(len(usage.tally.users), len(names))}
+        for producer in sorted(served | {usage.producer for usage in matching}):
+            for usage in self._by_producer[producer]:
+                if producer in served or usage in matching or not usage.tally.users:
+                    yield usage
+
+
+def _join(pool: ToolUse, usage: ToolUse) -> None:
     if not pool.tally.calls and usage.tally.calls:
         pool.model = usage.model
     pool.tally.add(usage.tally)
 
 
-def _mostly_shared(called: set[str], offered: frozenset[str]) -> bool:
-    return 2 * len(called & offered) > min(len(called), len(offered))
-
-
-def _usage(context: Context, facts: Facts) -> Usage | None:
+def _usage(context: Context, facts: Facts) -> ToolUse | None:
     tally, through_mcp = Tally(), set[str]()
     for conversation in context.conversations if context.kind in (Kind.LOG, Kind.REQUEST) else ():
         called, last = _tool_calls(conversation), conversation.calls[-1]
@@ -118,7 +131,7 @@ def _usage(context: Context, facts: Facts) -> Usage | None:
     if not offers and not tally.conversations:
         return None
     producer = (context.format, os.path.dirname(context.paths[0]))
-    return Usage(context.name, producer, facts.model, offers, tally, frozenset(through_mcp))
+    return ToolUse(context.name, producer, facts.model, offers, tally, frozenset(through_mcp))
 
 
 def _tool_calls(conversation: Conversation) -> list[ToolCall] | None:

@@ -26,7 +26,8 @@ def template_block(text: str, role: Role, origin: Origin, syntax: str | None = N
 
 
 def are_messages(value: Any) -> bool:
-    return bool(as_list(value)) and all("role" in as_dict(message) and is_message(message) for message in value[:5])
+    first = as_list(value)[:5]
+    return all("role" in as_dict(message) for message in first) and any(map(is_message, first))
 
 
 def message_blocks(messages: Sequence[Any], origin: Origin, syntax: str | None = None) -> Iterator[Block]:
