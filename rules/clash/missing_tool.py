@@ -53,7 +53,7 @@ def missing_tool(context: Context, facts: Facts) -> Iterator[Finding]:
                 severity=Severity.WARNING if evidence is Evidence.SURE else Severity.NOTE,
                 stake="the model skips the step, calls another tool or makes up a result",
                 key=name,
-                cause=f"missing-tool:{name}",
+                cause=f"name:{name}",
             )
 
 

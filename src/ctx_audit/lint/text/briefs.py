@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ctx_audit.lint.text.directives import Directive, directives_in
 from ctx_audit.lint.text.mentions import Mention, mentions_in
 from ctx_audit.lint.text.sentences import Sentence, sentences_of
 from ctx_audit.lint.text.stances import Stance, stance_of
@@ -40,6 +41,10 @@ class Wording:
             if mention.tool:
                 found.setdefault(mention.tool.name, []).append(mention)
         return found
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return [directive for sentence in self.sentences for directive in directives_in(sentence)]
 
     def tools_in(self, sentence: Sentence | None) -> set[str]:
         return {found.tool.name for found in self.by_sentence.get(sentence, ()) if found.tool} if sentence else set()

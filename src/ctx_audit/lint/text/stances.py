@@ -23,11 +23,11 @@ _CALL = (
     r"|quer(?:y|ying)|access(?:ing)?|fire|hit|select|go near)"
 )
 _CALLED = r"(?:called|used|invoked|run|triggered|executed|touched)"
-_EMPHASIS = (
+EMPHASIS = (
     r"(?:ever|at all|at any (?:time|point|stage)|(?:under|in) any circumstances?|for any (?:reason|purpose)|whatsoever"
     r"|for anything|on any account|in any (?:case|situation|event|conversation))"
 )
-_NEVER = (
+NEVER = (
     r"(?:never|(?:do|must|should|shall|may|can|will|are|is) not|dont|no longer|avoid|refrain from|stop|not to"
     r"|(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
     r"|(?:forbidden|prohibited|banned|barred) (?:to|from)|(?:no|not have) (?:permission|authority) to"
@@ -36,40 +36,40 @@ _NEVER = (
 )
 _OTHERS = rf"(?:either |both )?(?:(?:the )?{_ANY}(?:\(\))?(?: {_KIND})?(?:,? (?:or|and|nor) |, | ?/ ?))*"
 _OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:? (?:named |called )?)?$"
-_BAN_VERB = rf"{_NEVER}(?:,? {_EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
+_BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
 _BAN_BEFORE = re.compile(
     rf"\b(?:{_BAN_VERB}:?|avoid|ignore|disregard|never|no|no (?:calls? to|use of)|hands off"
     rf"|(?:stay|keep|steer) (?:away from|clear of)) {_OBJECT}"
 )
-_BANNED = (
+BANNED = (
     r"(?:off[- ]limits|forbidden|prohibited|banned|disallowed|disabled|deprecated|retired|blocked|out of bounds"
     r"|decommissioned|discontinued|withdrawn|(?:switched|turned) off|unavailable|not for you(?: to \w+)?"
     r"|(?:not|never|no longer) (?:allowed|permitted|available|supported|in use|authori[sz]ed))"
 )
 _SUBJECT_REST = rf"(?:\(\))?(?: {_KIND})?(?:(?:,? (?:or|and|nor) |, )(?:the )?{_ANY})*(?: {_KIND})?"
 _PASSIVE_BAN = (
-    rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {_EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
-    rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{_BANNED})"
+    rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
+    rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{BANNED})"
 )
 _BAN_AFTER = re.compile(
     rf"{_SUBJECT_REST}(?: {_PASSIVE_BAN}| ?(?::|\u2014|-+>?|\||=|\() ?"
-    rf"(?:{_BANNED}|{_NEVER} {_CALL}(?: (?:it|this(?: {_KIND})?))?|never|{_PASSIVE_BAN}))"
+    rf"(?:{BANNED}|{NEVER} {_CALL}(?: (?:it|this(?: {_KIND})?))?|never|{_PASSIVE_BAN}))"
 )
 _BAN_BY_PRONOUN = re.compile(
-    rf"\b(?:{_BAN_VERB} (?:it|them|either|(?:this|that|these|those)(?: {_KIND}| one)?)\b|{_NEVER} {_CALL}(?=[.!]?$)"
+    rf"\b(?:{_BAN_VERB} (?:it|them|either|(?:this|that|these|those)(?: {_KIND}| one)?)\b|{NEVER} {_CALL}(?=[.!]?$)"
     rf"|(?:it|they|(?:this|that) {_KIND}|and|but|so) {_PASSIVE_BAN})"
 )
 _BAN_TITLE = re.compile(
-    rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{_BANNED}(?: {_KIND})?"
-    rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{_BANNED}|to avoid)"
+    rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{BANNED}(?: {_KIND})?"
+    rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{BANNED}|to avoid)"
     rf"|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
     rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|^never)"
-    rf"(?:,? {_EMPHASIS})?\W*$"
+    rf"(?:,? {EMPHASIS})?\W*$"
 )
 _INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
 # What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
 _OUTRIGHT = re.compile(
-    rf"{_SUBJECT_REST}(?:,? (?:{_EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
+    rf"{_SUBJECT_REST}(?:,? (?:{EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
     r"|altogether|completely|by (?:you|the \w+)|(?:to|for) you|until further notice|going forward|either"
     r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role"
     r"|assistant|agent)))*"
@@ -119,7 +119,7 @@ def stance_of(mention: Mention, named_next: bool) -> Stance:
 def bans_itself(sentence: Sentence) -> bool:
     """Whether a sentence of a tool's description says that the tool must never be called."""
     found = _BAN_BY_PRONOUN.search(sentence.plain)
-    if not found or not re.search(rf"\bthis {_KIND}|^\W*(?:deprecated\W*)?{_NEVER} {_CALL}\W*$", sentence.plain):
+    if not found or not re.search(rf"\bthis {_KIND}|^\W*(?:deprecated\W*)?{NEVER} {_CALL}\W*$", sentence.plain):
         return False
     rest = sentence.plain[found.end() :]
     return not rest.endswith(":") and is_outright(sentence, sentence.plain[: found.start()], rest)

@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.choices import rival_choices
+from ctx_audit.lint.text.oppositions import Conflict, oppositions
+from ctx_audit.lint.text.reply_format import format_mismatches
+from ctx_audit.plugin import Context, Facts, Finding, Location, OutputSchema, Severity, rule
+from ctx_audit.wording import clipped
+
+_STAKE = "the model follows one of them, and not always the same one"
+
+
+@rule("clash/contradiction")
+def contradiction(context: Context, facts: Facts) -> Iterator[Finding]:
+    """Two instructions cannot both be followed, or the prompt disagrees with the output schema.
+
+    Prompts grow a rule per incident, and a new rule seldom replaces the old one. The rule finds a ban on what
+    another sentence asks for; two choices of language, format, units, tone or length; one statement with two
+    amounts; and a format, field or value that the output schema does not allow. It reads tool descriptions, and
+    across the files that a coding agent loads.
+
+    Rules with different conditions, under headings for different occasions, on different branches of a template or
+    in examples do not contradict. An order in some case against a general ban may be a deliberate exception, and
+    is a note.
+
+    Bad:
+
+        Always include a price estimate in your reply.
+        Never mention prices.
+
+    Good:
+
+        Include a price estimate, unless the repair is under warranty.
+
+    With `--judge`, a Claude model also looks for contradictions that these patterns miss.
+    """
+    for brief in facts.shared(briefs_of):
+        directives = [*brief.prompt.directives, *(brief.descriptions.directives if brief.blocks else ())]
+        conflicts = [*oppositions(directives), *rival_choices(directives, brief.prompt.sentences)]
+        for conflict in conflicts:
+            if on_one_path(conflict.first, conflict.second) and not (conflict.first.tool and conflict.second.tool):
+                yield _between_rules(conflict, brief)
+        yield from _against_schema(brief)
+
+
+def _between_rules(conflict: Conflict, brief: Brief) -> Finding:
+    first, second = conflict.first, conflict.second
+    tools = brief.prompt.tools_in(first) & brief.prompt.tools_in(second)
+    key = " / ".join(sorted([first.plain, second.plain]))
+    return Finding(
+        message=f'"{clipped(second.text)}" contradicts "{clipped(first.text)}"',
+        help="keep one, or say when each applies",
+        locations=[Location(second.whole, "this instruction"), Location(first.whole, "contradicts this one")],
+        severity=Severity.WARNING if conflict.sure else Severity.NOTE,
+        stake=_STAKE,
+        key=key,
+        cause=f"tool:{min(tools)}" if len(tools) == 1 else f"contradiction:{key}",
+    )
+
+
+def _against_schema(brief: Brief) -> Iterator[Finding]:
+    call = brief.call
+    block = call.output_schema
+    if block and isinstance(block.content, OutputSchema):
+        schema, origin = block.content.schema, block.origin
+    elif call.settings.get("response_format") == {"type": "json_object"}:
+        schema, origin = {}, call.origin.child("response_format")
+    else:
+        return
+    for mismatch in format_mismatches(brief, schema):
+        yield Finding(
+            message=f"the prompt {mismatch.problem}",
+            help="let the schema alone describe the reply, or make the two agree",
+            locations=[
+                Location(mismatch.origin, "the prompt says this"),
+                Location(origin, "the reply must follow this"),
+            ],
+            stake="the schema wins, so the instruction only misleads",
+            key=f"output {mismatch.subject}",
+            cause=f"output:{mismatch.subject}",
+        )

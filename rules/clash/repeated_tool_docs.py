@@ -1,0 +1,133 @@
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.removal import without_sentences
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.toolset import names_in, schema_parts
+from ctx_audit.lint.text.words import likeness, terms_of, words_of
+from ctx_audit.plugin import Context, Facts, Finding, Fix, Location, Severity, Tool, rule
+from ctx_audit.wording import listed, plural
+
+_SCAFFOLDING = terms_of(
+    "tool function name description parameter argument arg input schema type object property required optional string "
+    "integer number boolean array none available use usage following access reference true false"
+)
+_RUN = 4  # words in a row that count as copied
+
+
+@rule("clash/repeated-tool-docs")
+def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 20) -> Iterator[Finding]:
+    """The prompt repeats what the tool definitions already say.
+
+    The provider shows the model every definition, so the copy is paid for on every call, and it goes stale at the
+    first change to a tool. Say in the prompt when to use a tool, and leave what it does to its description.
+
+    A sentence is a copy when nearly all of it comes from one tool's description or schema, word for word or lightly
+    reworded. Naming a tool, or saying briefly what it is for, is fine.
+
+    Bad, where these are the tool's own words:
+
+        ## lend_packet
+        Lend one packet of a variety to a member and reduce the shelf count by one.
+        - variety_code (string): Code printed on the drawer.
+
+    Good:
+
+        Check the shelf before you call `lend_packet`.
+
+    Options: `least_words` is how many copied words make a warning; fewer are a note, and under half are passed over.
+    The unsafe fix drops the copies.
+    """
+    for brief in facts.shared(briefs_of):
+        if not brief.blocks or not brief.toolset.tools:
+            continue
+        copies = _copies(brief)
+        words = sum(len(sentence.text.split()) for sentence in copies)
+        if not copies or 2 * words < least_words:
+            continue
+        firsts = {name: sentence for sentence, name in reversed(copies.items())}
+        names = list(dict.fromkeys(copies.values()))
+        dropped = _with_scaffolding(brief, copies)
+        tokens = facts.tokens("\n".join(sentence.text for sentence in dropped))
+        edits = without_sentences(context, dropped)
+        yield Finding(
+            message=f"the prompt repeats the documentation of {listed(names, 3)}",
+            help="drop the copy: the model sees the definitions anyway",
+            locations=[
+                Location(firsts[names[0]].whole, f"the first of {plural(len(copies), 'copied sentence')}"),
+                Location(brief.toolset.blocks[names[0]].origin, "already said here"),
+            ],
+            severity=Severity.WARNING if words >= least_words else Severity.NOTE,
+            tokens=tokens,
+            stake=f"{tokens:,} tokens a call{facts.priced(facts.model.input_cost(tokens))}",
+            key=context.name,
+            cause="repeated-tool-docs",
+            fix=Fix("drop the copied documentation", edits) if edits else None,
+        )
+
+
+def _copies(brief: Brief) -> dict[Sentence, str]:
+    """Each copied sentence, with the tool that it comes from."""
+    texts = {name: _documentation(tool) for name, tool in brief.toolset.tools.items() if not tool.deferred}
+    sources = {run: name for name, parts in texts.items() for part in parts for run in _runs(words_of(part))}
+    copies: dict[Sentence, str] = {}
+    topic = ""
+    for sentence in brief.prompt.sentences:
+        named = brief.prompt.tools_in(sentence)
+        topic = min(named) if len(named) == 1 else "" if named or sentence.form is Form.HEADING else topic
+        hits = Counter(sources[run] for run in _runs(words_of(sentence.text)) if run in sources)
+        for name in dict.fromkeys([topic, *(name for name, _ in hits.most_common(1))]):
+            if name in texts and _is_copy(sentence, brief.toolset.tools[name], texts[name], hits[name], name == topic):
+                if on_one_path(sentence, brief.toolset.blocks[name]):
+                    copies.setdefault(sentence, name)
+    return copies
+
+
+def _is_copy(sentence: Sentence, tool: Tool, documentation: list[str], runs: int, is_topic: bool) -> bool:
+    names = terms_of(" ".join([tool.name, *names_in(tool.schema)]))
+    said = terms_of(sentence.text) - _SCAFFOLDING
+    if not is_topic:
+        return runs >= 4 and runs + _RUN - 1 >= 0.8 * len(words_of(sentence.text))
+    own = said - names
+    if len(own) < 2 or len(own & terms_of(" ".join(documentation))) < 0.75 * len(own):
+        return False
+    # Reworded, it must also say most of what some part of the documentation says.
+    parts = [part for text in documentation for part in (text, *re.split(r"(?<=[.!?])\s", text))]
+    whole = any(likeness(own, terms_of(part) - names - _SCAFFOLDING) >= 0.75 for part in parts)
+    return whole and (runs > 0 or len(own) >= 4)
+
+
+def _documentation(tool: Tool) -> list[str]:
+    described = (part.get("description") for part in schema_parts(tool.schema))
+    return [tool.description, *(text for text in described if isinstance(text, str))]
+
+
+def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(_RUN)), strict=False)
+
+
+def _with_scaffolding(brief: Brief, copies: dict[Sentence, str]) -> list[Sentence]:
+    """The copies, and the headings and labels of a section that would hold nothing else."""
+    names = _SCAFFOLDING | terms_of(
+        " ".join(
+            [*copies.values(), *(n for t in set(copies.values()) for n in names_in(brief.toolset.tools[t].schema))]
+        )
+    )
+    with_copies, with_more = set(), set()
+    for sentence in brief.prompt.sentences:
+        around = [(sentence.block, section.start) for section in sentence.section.outward] if sentence.section else []
+        if sentence in copies:
+            with_copies.update(around)
+        elif not terms_of(sentence.text) <= names:
+            with_more.update(around)
+    emptied = with_copies - with_more
+    leads = {sentence.lead for sentence in copies} - {at.lead for at in brief.prompt.sentences if at not in copies}
+    return [
+        sentence
+        for sentence in brief.prompt.sentences
+        if sentence in copies
+        or (sentence in leads and terms_of(sentence.text) <= names)
+        or (sentence.section and (sentence.block, sentence.section.start) in emptied)
+    ]

@@ -1,0 +1,86 @@
+from collections.abc import Iterator
+
+from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.conditions import case_of
+from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.removal import without_sentences
+from ctx_audit.lint.text.scopes import same_occasion
+from ctx_audit.lint.text.sentences import Sentence
+from ctx_audit.lint.text.words import STOP_WORDS, stem, words_of
+from ctx_audit.plugin import HOLE, Context, Facts, Finding, Fix, Location, Severity, rule
+from ctx_audit.wording import clipped, plural
+
+_WORDS_OF_FORCE = {"never", "not", "important", "remember", "note", "critical", "ever", "sure", "make", "reminder"}
+
+
+@rule("prompt/repeated-rule")
+def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> Iterator[Finding]:
+    """The same instruction is given twice, in one prompt or in two files that are loaded together.
+
+    The copy costs tokens on every call, and when someone edits one of the two they contradict each other. Wordings
+    that differ only in emphasis, such as "never" and "do not", are the same rule.
+
+    A step that recurs in two procedures, a rule under two conditions and a line in an example are not repeats. A
+    closing reminder is a common device in a long prompt, and is a note.
+
+    Bad:
+
+        - Never share a customer's phone number.
+        - IMPORTANT: do not share the customer's phone number.
+
+    Good: say it once.
+
+    Options: `least_words` is how many words of substance a rule needs to count. The unsafe fix drops the copy.
+    """
+    for brief in facts.shared(briefs_of):
+        by_files: dict[object, list[tuple[Sentence, Sentence]]] = {}
+        for first, again in _repeats(brief, least_words):
+            paths = first.whole.path, again.whole.path
+            by_files.setdefault(paths if paths[0] != paths[1] else first.plain, []).append((first, again))
+        for pairs in by_files.values():
+            yield _finding(pairs, context, facts)
+
+
+def _repeats(brief: Brief, least_words: int) -> Iterator[tuple[Sentence, Sentence]]:
+    by_sentence: dict[Sentence, list[Directive]] = {}
+    for directive in brief.prompt.directives:
+        by_sentence.setdefault(directive.sentence, []).append(directive)
+    firsts: dict[object, Sentence] = {}
+    for sentence, directives in by_sentence.items():
+        words = [
+            stem(word) for word in words_of(sentence.plain) if word not in STOP_WORDS and word not in _WORDS_OF_FORCE
+        ]
+        if len(words) < least_words or HOLE in sentence.text:
+            continue
+        bans = tuple(directive.force is Force.FORBID for directive in directives)
+        first = firsts.setdefault((tuple(words), bans, case_of(sentence)), sentence)
+        if first is sentence or not on_one_path(first, sentence) or first.on_some_paths:
+            continue
+        if same_occasion(first, sentence, by_default=directives[0].absolute or first.block is not sentence.block):
+            yield first, sentence
+
+
+def _finding(pairs: list[tuple[Sentence, Sentence]], context: Context, facts: Facts) -> Finding:
+    first, again = pairs[0]
+    copies = [copy for _, copy in pairs]
+    tokens = sum(facts.tokens(copy.text) for copy in copies)
+    rules = len({original for original, _ in pairs})
+    length = len(again.block.text)
+    closing = first.block is again.block and length > 4000 and again.start > 0.9 * length > 2 * first.start
+    reminds = closing or any(
+        word in title for title in again.titles for word in ("remind", "summary", "checklist", "recap")
+    )
+    edits = without_sentences(context, copies)
+    return Finding(
+        message=f'"{clipped(again.text)}" is said {"twice" if len(pairs) == 1 else f"{len(pairs) + 1} times"}'
+        if rules == 1
+        else f"{again.whole.path} repeats {plural(rules, 'rule')} of {first.whole.path}",
+        help="say it once" if rules == 1 else "keep each rule in one file",
+        locations=[Location(again.whole, "said again here"), Location(first.whole, "first said here")],
+        severity=Severity.NOTE if reminds else Severity.WARNING,
+        tokens=tokens,
+        stake=f"{tokens:,} tokens a call, and two places to keep in step",
+        key=first.plain if rules == 1 else f"{first.whole.path} {again.whole.path}",
+        cause=f"repeated-rule:{first.plain}",
+        fix=Fix("drop the repeated rule", edits) if edits else None,
+    )

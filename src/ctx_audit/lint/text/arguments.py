@@ -1,0 +1,151 @@
+"""The parameters that a text says to pass to a tool."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctx_audit.lint.text.briefs import Brief, Wording
+from ctx_audit.lint.text.examples import entries_at
+from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.words import folded, vocabulary
+from ctx_audit.model import Origin, Tool
+
+_OPENS_ARGUMENTS = re.compile(
+    r"""(?=\()|[`"']?,?\s*(?:with(?: arguments)?:?|["']?(?:arguments|args|input|parameters|action[_ ]input)["']?:)?"""
+    r"""\s*`?(?=\{\s*["']?\w+["']?\s*:)""",
+    re.IGNORECASE,
+)
+_PARAMETER = r"(?:param(?:eter)?|arg(?:ument)?|kwarg)s?"
+_DETERMINER = r"(?:(?:both|only|just|the|its|their|an?|optional(?:ly)?|required|\w+'s) )*"
+_VALUE = r"(?: ?[=:] ?[^\s,]+| (?:set to|of|as|to) [^\s,]+| ?\([^()]*\))?"
+_EARLIER = rf"(?:{_DETERMINER}(?:{NAME}|[a-z]+){_VALUE}(?:,? (?:and|or|plus) |, ))*{_DETERMINER}$"
+_NAMED_BEFORE = re.compile(rf"\b{_PARAMETER}(?: (?:are|is|named|called))?:? {_EARLIER}")
+_NAMED_AFTER = re.compile(rf"(?:(?:,? (?:and|or) |, ){NAME})* {_PARAMETER}\b")
+_PASSED = re.compile(
+    r"\b(?:with|pass(?:ing|es)?(?: it| in)?|suppl(?:y|ying)|provid(?:e|ing)|giv(?:e|ing) it|send(?:ing)?(?: it)?"
+    rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|expects|fill(?:ing)? in|includ(?:e|ing)):? {_EARLIER}"
+)
+_PUT_IN = re.compile(
+    r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with)\w* [^;]{0,60}\b(?:as|in|into|under|via) (?:its |the )?$"
+)
+_PASSED_AFTER = re.compile(
+    r" ?=| (?:must|should) be (?:passed|set|supplied|provided|given|sent)| is (?:required|passed)"
+)
+_FOR_TOOL = re.compile(
+    rf"[^;{TOOL}]{{0,60}}?\b(?:to|of|on|for|into|in|(?:when|whenever) (?:you )?(?:call|us|invok)\w*) (?:the |every "
+    rf"|each )?(?:calls? to )?{TOOL}"
+)
+_RESULT = re.compile(
+    r"\b(?:returns?|returned|repl(?:y|ies)|respon(?:ds?|ses?)|results?|outputs?|comes? back|contains?|gives(?! it)"
+    r"|yields"
+    r"|shows?|fails?|errors?|answers?|reports?|ends?|marked|labell?ed|tagged|status|then|tell|read)\b"
+)
+_A_VALUE = re.compile(
+    rf"(?:{NAME}(?: {_PARAMETER})?(?: ?[=:] ?| (?:set to|to|of) )|\b(?:set to|status|value|e\.g\.,?|like) )$"
+)
+_FROM_ELSEWHERE = re.compile(
+    rf"(?: value| field)? (?:from|returned|you (?:got|received)|that|it (?:gave|returned)|as (?:the |its )?{NAME}"
+    rf"|in {NAME})"
+)
+_BARE = re.compile(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
+_NOT_NAMES = vocabulary(
+    "required optional same first second third last only right correct following other appropriate relevant next "
+    "missing wrong single input exact proper above true false null none tool function"
+)
+_SET_TO = re.compile(r"""[`"']?(?: (?:parameter|argument))?(?: ?[=:] ?| (?:set )?to | of | as )[`"']+([\w-]+)[`"']""")
+_LISTS_PARAMETERS = re.compile(rf"\b(?:{_PARAMETER}|inputs?|with|pass(?:ing)?|takes)\b[^.]{{0,30}}$")
+
+
+class Argument(NamedTuple):
+    tool: Tool
+    name: str
+    origin: Origin
+    value: str | None = None
+    sure: bool = True  # that it is meant as a parameter's name
+
+
+def arguments_in(brief: Brief, wording: Wording) -> Iterator[Argument]:
+    results = {
+        at.name
+        for side in (brief.prompt, brief.descriptions)
+        for at in side.mentions
+        if _RESULT.search(_own_clause(at))
+    }
+    heading_tools: dict[object, Tool | None] = {}
+    for sentence in wording.sentences:
+        mentions = wording.by_sentence.get(sentence, [])
+        if sentence.form is Form.HEADING:
+            heading_tools[sentence.section] = _only_tool(wording, sentence)
+        topic = _topic(sentence, wording) or heading_tools.get(sentence.section) or sentence.tool
+        tools = [mention for mention in mentions if mention.tool]
+        examples = [argument for mention in tools for argument in _in_example(mention)]
+        yield from examples
+        if examples or sentence.form is Form.CODE:
+            continue
+        for mention in mentions:
+            if not mention.tool and (argument := _in_prose(mention, tools, topic, mention.name in results)):
+                yield argument
+        owner = _only_tool(wording, sentence) if tools else topic
+        for found in _BARE.finditer(sentence.text) if owner else ():
+            if owner and found[1] not in _NOT_NAMES and not sentence.tool:
+                yield Argument(owner, found[1], sentence.origin(*(sentence.start + at for at in found.span(1))))
+
+
+def _in_example(mention: Mention) -> Iterator[Argument]:
+    sentence = mention.sentence
+    opening = _OPENS_ARGUMENTS.match(sentence.block.text, sentence.start + mention.end)
+    for entry in entries_at(sentence.block.text, opening.end()) if opening else ():
+        # In code, a bare word is a variable.
+        if mention.tool and (entry.keyed or sentence.form is not Form.CODE) and entry.name.lower() not in _NOT_NAMES:
+            origin = sentence.origin(entry.start, entry.start + len(entry.name))
+            yield Argument(mention.tool, entry.name, origin, entry.value)
+
+
+def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_result: bool) -> Argument | None:
+    before, after, sentence = _own_clause(mention), mention.after, mention.sentence
+    assigned = bool(re.match(r" ?[=:]", after))
+    if not mention.name.replace("-", "_").isidentifier() or mention.name.lower() in _NOT_NAMES:
+        return None
+    if (mention.in_longer_code and not assigned) or _A_VALUE.search(before):
+        return None
+    earlier = [at.tool for at in tools if at.start < mention.start]
+    later = [at.tool for at in tools if at.start > mention.start]
+    named = bool(_NAMED_AFTER.match(after) or _NAMED_BEFORE.search(before) or _is_listed(mention))
+    directed = bool(later and _FOR_TOOL.match(after) and not earlier)
+    tool = later[0] if directed else earlier[-1] if earlier else None if later else topic
+    if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b[^,;]*$", before):
+        return None
+    passed = _PASSED.search(before) or _PUT_IN.search(before) or _PASSED_AFTER.match(after)
+    if not named and (not passed or _RESULT.search(before) or _FROM_ELSEWHERE.match(after)):
+        return None
+    in_quotation_marks = mention.quoted and sentence.text[mention.start - 1] not in "`*"
+    if not named and not assigned and in_quotation_marks:
+        return None
+    tied = bool(earlier or directed or re.search(r"\bpass", before))
+    value = _SET_TO.match(sentence.text, mention.end)
+    sure = named or (tied and not is_result and not sentence.tool)
+    return Argument(tool, mention.name, mention.origin, value[1] if value else None, sure)
+
+
+def _own_clause(mention: Mention) -> str:
+    """What stands between a name and the last tool before it."""
+    return mention.before[-160:].rpartition(TOOL)[2]
+
+
+def _is_listed(mention: Mention) -> bool:
+    lead = mention.sentence.lead
+    opens_item = mention.start <= 2 and not mention.sentence.previous and mention.sentence.form is Form.ITEM
+    return bool(opens_item and lead and _LISTS_PARAMETERS.search(lead.plain) and not _RESULT.search(lead.plain))
+
+
+def _topic(sentence: Sentence, wording: Wording) -> Tool | None:
+    """The tool that the sentence before, or the list's lead-in, is about."""
+    lead = sentence.lead
+    above = (sentence.previous, lead, lead and (lead.previous or lead.lead))
+    return next(filter(None, (_only_tool(wording, other) for other in above if other)), None)
+
+
+def _only_tool(wording: Wording, sentence: Sentence) -> Tool | None:
+    tools = {folded(at.tool.name): at.tool for at in wording.by_sentence.get(sentence, ()) if at.tool}
+    return next(iter(tools.values())) if len(tools) == 1 else None

@@ -1,0 +1,209 @@
+"""Directives that pick one of several exclusive things: a language, a format, a length, an order of steps."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ctx_audit.lint.text.conditions import case_of
+from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.oppositions import FILLER, SAYING, Conflict
+from ctx_audit.lint.text.scopes import same_occasion
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.words import stem, terms_of
+
+_LANGUAGES = (
+    "english french german spanish italian portuguese dutch swedish danish norwegian finnish polish czech greek "
+    "turkish "
+    "russian ukrainian arabic hebrew hindi japanese korean chinese vietnamese thai indonesian welsh"
+)
+_OPTIONS = {
+    "language": [
+        *(rf"(?:in|^)(?: \w+)? ?{language}" for language in _LANGUAGES.split()),
+        r"(?:same|(?:user|customer|caller|guest)'s(?: own)?|their(?: own)?|whatever|whichever) language"
+        r"|the language (?:the|they|of|that)",
+    ],
+    "format": [
+        "json",
+        "xml",
+        "yaml",
+        "csv",
+        "html",
+        "markdown",
+        r"plain[- ](?:text|prose)|prose|free[- ](?:form )?text",
+    ],
+    "layout": [
+        r"bullet(?:ed)?(?: points?| lists?|s)",
+        r"(?:flowing|full|continuous) (?:paragraphs|prose)|prose|paragraphs? form",
+    ],
+    "units": [
+        r"metric|celsius|kilomet(?:re|er)s|met(?:re|er)s|kilograms|grams|lit(?:re|er)s",
+        r"imperial|fahrenheit|miles|feet|ounces|gallons",
+    ],
+    "currency": [r"dollars|usd", r"euros?|eur", r"pounds(?: sterling)?|sterling|gbp", r"yen|jpy"],
+    "time format": [r"12[- ]hour", r"24[- ]hour"],
+    "date format": [r"dd.mm.yy(?:yy)?", r"mm.dd.yy(?:yy)?", r"yyyy.mm.dd|iso[- ]?8601"],
+    "spelling": [r"(?:british|uk) (?:english|spellings?)", r"(?:american|us) (?:english|spellings?)"],
+    "tone": ["formal(?:ly)?", r"informal(?:ly)?|casual(?:ly)?|chatty"],
+    "length": [
+        r"brief(?:ly)?|concise(?:ly)?|terse|short|succinct",
+        r"verbose|lengthy|long|exhaustive|in (?:great|full) detail|at length|as (?:much detail|detailed) as possible",
+    ],
+    "form of address": [r"first names?", r"surnames?|last names?"],
+    "indentation": ["tabs", r"(?:\w+[- ])?spaces"],
+    "quotes": ["single quotes", "double quotes"],
+    "package manager": ["npm", "pnpm", "yarn", "bun"],
+}
+_PICKS = {
+    subject: re.compile("|".join(rf"(\b(?:{option})\b)" for option in options)) for subject, options in _OPTIONS.items()
+}
+_ANY_PICK = re.compile(rf"\b(?:{'|'.join(option for options in _OPTIONS.values() for option in options)})\b")
+_REJECTED = re.compile(r",? (?:not|never|rather than|instead of|over|with no) .*")
+_NEUTRAL = FILLER | terms_of(
+    "tone style register language format valid strict strictly single raw object text unit measurement clock time "
+    "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
+    "indentation indent package dependency management manager string detailed thorough pure"
+)
+_PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
+_NUMBERS = {
+    word: count
+    for count, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+}
+_AMOUNT = re.compile(
+    rf"\b(?:(?P<low>\d+)(?:-| to | and ))?(?P<count>\d[\d,]*|{'|'.join(_NUMBERS)}|a single)[ -](?:\w+ )?"
+    r"(?P<unit>word|sentence|paragraph|character|line|bullet)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
+    r"| minimum)?"
+)
+_AT_MOST = re.compile(
+    r"(?:at most|no (?:more|longer) than|under|below|within|up to|(?:fewer|less) than|max\w*(?: of)?|to|exceed) $"
+)
+_AT_LEAST = re.compile(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|longer) than|min\w*(?: of)?) $")
+_BOUND_WORDS = terms_of(
+    "most no more longer under below within fewer less max maximum minimum over exactly between exceed"
+)
+_CONSENT = re.compile(
+    r"\b(?:confirm\w*|approv\w*|permission|consent|go-ahead|asking|ask(?= (?:the \w+ )?(?:first|before))"
+    r"|check\w* with)\b"
+)
+_CONSENT_WORDS = _NEUTRAL | terms_of(
+    "confirm confirmation approve approval permission consent go ahead ask check get wait seek explicit before without "
+    "until unless immediately straight right away once automatically call require need"
+)
+_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,:]\d+)*")
+_MEASURED = re.compile(
+    r"[$\u00a3\u20ac]\d|\d ?%|\d[ -](?:business |working )?(?:minute|hour|day|week|month|year|dollar|euro|pound|time"
+    r"|item)"
+)
+_MOST_ALIKE = 20
+
+
+class Choice(NamedTuple):
+    sentence: Sentence
+    subject: str
+    scope: frozenset[object]  # what it is chosen for; empty for the whole reply
+    low: float  # an option is a range of one
+    high: float
+    words: str
+    case: frozenset[str] = frozenset()
+
+
+def rival_choices(directives: Iterable[Directive], sentences: Iterable[Sentence]) -> Iterator[Conflict]:
+    earlier: dict[object, list[Choice]] = {}
+    for choice in [*(choice for at in directives for choice in choices_in(at)), *filter(None, map(_figure, sentences))]:
+        alike = earlier.setdefault((choice.subject, choice.scope, choice.case), [])
+        for other in alike[:_MOST_ALIKE]:
+            if (other.high < choice.low or choice.high < other.low) and _compete(other, choice):
+                yield Conflict(other.sentence, choice.sentence, choice.subject, sure=True)
+                break
+        alike.append(choice)
+
+
+def _compete(one: Choice, other: Choice) -> bool:
+    return one.sentence is not other.sentence and same_occasion(one.sentence, other.sentence, by_default=False)
+
+
+def choices_in(directive: Directive) -> Iterator[Choice]:
+    yield from filter(None, (_consent(directive), _amount(directive), _order(directive)))
+    text = _REJECTED.sub("", directive.object)
+    if directive.force is not Force.REQUIRE or not _ANY_PICK.search(text):
+        return
+    act = frozenset() if stem(directive.verb) in SAYING else terms_of(directive.verb) - _PICKING
+    for subject, pattern in _PICKS.items():
+        found = list(pattern.finditer(text))
+        if len({pick.lastindex for pick in found}) == 1:
+            option = found[0].lastindex or 0
+            scope = act | _scope(text[: found[0].start()], text[found[-1].end() :])
+            yield Choice(directive.sentence, subject, scope, option, option, found[0][0], directive.case)
+
+
+def _scope(before: str, after: str) -> frozenset[str]:
+    """`Write code comments in English` is about code comments, and `Use short names` about names."""
+    after = re.split(r"[,(:]| (?:and|with|that|using|like|containing|matching) ", after)[0]
+    return terms_of(_ANY_PICK.sub(" ", f"{before} {after}")) - _NEUTRAL
+
+
+def _amount(directive: Directive) -> Choice | None:
+    text = f"{directive.verb} {directive.object}"
+    found = _AMOUNT.search(text)
+    if not found or directive.force is Force.PREFER:
+        return None
+    count = int(found["count"].replace(",", "")) if found["count"][0].isdigit() else _NUMBERS.get(found["count"], 1)
+    before, tail = text[: found.start()], found["tail"] or ""
+    if directive.force is Force.FORBID:
+        low, high = (
+            (0, count) if re.search(r"(?:exceed|than|over|beyond) $", before) and "less" not in before else (0, 1e9)
+        )
+    elif found["low"]:
+        low, high = int(found["low"]), count
+    elif _AT_MOST.search(before) or re.search("fewer|less|max|most", tail):
+        low, high = 0, count
+    else:
+        low, high = count, 1e9 if _AT_LEAST.search(before) or tail else count
+    if stem(directive.verb) not in SAYING and directive.verb not in ("use", "limit", "exceed", "aim", "go", "stay"):
+        return None
+    if (
+        directive.verb in ("end", "start", "begin", "open", "close", "finish", "add", "include", "append")
+        and low == high
+    ):
+        return None
+    scope = _scope(before.partition(" ")[2], text[found.end() :]) - _BOUND_WORDS
+    return Choice(directive.sentence, f"number of {found['unit']}s", scope, low, high, found[0], directive.case)
+
+
+def _consent(directive: Directive) -> Choice | None:
+    """`Ask before cancelling` against `Cancel without asking`."""
+    action, condition = f"{directive.verb} {directive.object}", directive.condition
+    forbids = directive.force is Force.FORBID
+    if _CONSENT.search(condition) and condition.startswith(("without", "until", "unless")):
+        needed = forbids
+    elif condition.startswith("before") and (
+        _CONSENT.search(action) or re.fullmatch(r"ask(?: the \w+| first)? ?", action)
+    ):
+        needed = not forbids
+    else:
+        return None
+    scope = terms_of(f"{action} {condition}") - _CONSENT_WORDS
+    case = terms_of(case_of(directive.sentence))
+    return Choice(directive.sentence, "need to confirm", scope, needed, needed, condition, case) if scope else None
+
+
+def _order(directive: Directive) -> Choice | None:
+    """`Call A before B` against `Call B before A`."""
+    word, _, other = directive.condition.removeprefix("only ").partition(" ")
+    if word not in ("before", "after") or directive.force is not Force.REQUIRE:
+        return None
+    steps = [terms_of(text) - FILLER - _PICKING for text in (f"{directive.verb} {directive.object}", other)]
+    first_is_least = (sorted(steps[0]) < sorted(steps[1])) == (word == "before")
+    case = terms_of(case_of(directive.sentence))
+    return Choice(directive.sentence, "order of steps", frozenset(steps), first_is_least, first_is_least, word, case)
+
+
+def _figure(sentence: Sentence) -> Choice | None:
+    """One statement made twice with different amounts."""
+    if sentence.form not in (Form.PROSE, Form.ITEM) or sentence.tool or not _MEASURED.search(sentence.text):
+        return None
+    figures = _FIGURE.findall(sentence.plain)
+    scope = terms_of(_FIGURE.sub(" ", sentence.plain))
+    if len(figures) != 1 or len(scope) < 3 or sentence.illustrates or sentence.previous:
+        return None
+    amount = float(re.sub(r"\D", "", figures[0].removesuffix(".00"))[:15])
+    return Choice(sentence, "amount", scope, amount, amount, figures[0], terms_of(case_of(sentence)))

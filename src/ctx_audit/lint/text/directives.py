@@ -1,0 +1,145 @@
+"""Splits sentences into directives: what is required, forbidden or preferred, and on what condition."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.stances import BANNED, EMPHASIS, NEVER
+from ctx_audit.lint.text.words import ACTIONS, term, terms_of
+
+
+class Force(Enum):
+    REQUIRE = auto()
+    FORBID = auto()
+    PREFER = auto()  # also what is merely allowed
+
+
+_ACTOR = r"(?:(?:you|we|the (?:assistant|agent|model|bot)) )?"
+_REPLIES = r"(?:(?:every|each|all|your|the|any) )*(?:final )?(?:repl(?:y|ies)|answers?|responses?|messages?|outputs?) "
+_MUST = r"(?:must|should|shall|will|needs? to|ha(?:ve|s) to|(?:is|are) (?:required |expected )?to)"
+_OPENING = re.compile(
+    r"[\W\d]*(?:[a-z]+(?: \w+){0,2}: )?(?:(?:please|also|and|but|so|then|however|finally|remember|from now on"
+    r"|note that),? )*"
+)
+_PATTERNS = [
+    (Force.FORBID, rf"(?:{_REPLIES}|{_ACTOR})(?:(?:be sure|make sure)(?: to| you)? )?{NEVER},? (?:to )?(?P<action>.+)"),
+    (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:refuse|decline) to (?P<action>.+)"),
+    (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:omit|leave out|exclude|withhold|skip) (?P<object>.+)"),
+    (Force.FORBID, r"(?:always )?(?:keep|leave) (?P<object>.+?) (?:out\b.*|secret|private|confidential|to yourself)"),
+    (Force.FORBID, r"no (?P<object>[^,]{1,50})"),
+    (
+        Force.FORBID,
+        r"(?P<object>.{1,60}?) (?:must|should|may|is|are) (?:not|never) (?:to )?(?:be (?P<verb>\w+)"
+        r"|appear)(?P<rest>.*)",
+    ),
+    (Force.FORBID, rf"(?P<object>.{{1,60}}?) (?:is|are) (?:strictly )?{BANNED}(?P<rest>.*)"),
+    (
+        Force.PREFER,
+        rf"{_ACTOR}(?:may|can|(?:are|feel) (?:free|allowed|welcome|permitted) to|try to|prefer to) (?P<action>.+)",
+    ),
+    (Force.PREFER, r"prefer (?P<object>.+)"),
+    (Force.PREFER, r"(?P<object>.{1,60}?) (?:is|are) (?:allowed|permitted|fine|welcome|encouraged)(?P<rest>.*)"),
+    (Force.REQUIRE, rf"(?:{_REPLIES}|{_ACTOR})(?:{_MUST}(?: always)?|always) (?P<action>.+)"),
+    (
+        Force.REQUIRE,
+        r"(?:(?:be|make) sure(?: to| you)|ensure you|remember to|it is \w+ (?:to|that you)) (?:always )?(?P<action>.+)",
+    ),
+    (
+        Force.REQUIRE,
+        rf"(?P<object>.{{1,60}}?) {_MUST} (?:always )?(?:be (?P<verb>\w+(?:ed|en|wn|nt|ld))\b|appear)(?P<rest>.*)",
+    ),
+    (Force.REQUIRE, r"(?P<object>.{1,60}?) (?:is|are) (?:always )?(?:required|mandatory|compulsory)(?P<rest>.*)"),
+    (
+        Force.REQUIRE,
+        rf"(?P<object>.{{1,60}}?) {_MUST} (?:always )?(?P<verb>be|use|include|contain|have|stay)(?P<rest> .*)",
+    ),
+]
+_FORMS = [(force, re.compile(pattern)) for force, pattern in _PATTERNS]
+_IMPERATIVES = ACTIONS | terms_of(
+    "include mention state share use offer end begin finish sign cite answer reply respond speak talk keep address "
+    "greet apologise recommend explain format round thank remind call limit stick wrap present express refer reveal "
+    "disclose discuss accept allow follow match mirror adopt maintain aim go proceed act assume guess commit push "
+    "indent prefix treat avoid collect promise discount waive output communicate"
+)
+_CLAUSE_BREAK = re.compile(r"; | ?\u2014 ?| - |,? but |(?:,? and|,) (?=never\b|always\b|do not\b|no \b)")
+_REASON = re.compile(
+    r",? (?:because|since|so that|so (?:the|they|it|we|you|people|customers|users)|as (?:it|this|they|we)|even (?:if"
+    r"|when|though)"
+    r"|no matter|regardless|whatever|whether or not|in order to|to (?:avoid|keep|help|make|ensure|save))\b.*|[.!]+$"
+)
+_STRESS = re.compile(
+    rf",? ?\b(?:{EMPHASIS}|at all times|without (?:fail|exception)|(?:with )?no exceptions?|every time)\b,?"
+)
+_ABSOLUTE = re.compile(rf"\b(?:always|never|must|every|each|all|only|no|forbidden|prohibited|{EMPHASIS})\b")
+_ONLY = re.compile(r"^only (?=\w)|\bonly (?!(?:if|when|after|once|for|on|to)\b)| only$")
+_WHILE_REPLYING = re.compile(
+    r"(?:when|whenever) (?:you )?(?:answer|repl|respond|writ)\w*(?: to (?:the |a )?(?:user|customer)s?)?(?:, |$)"
+)
+_NEGATIVE_TITLE = re.compile(
+    r"(?:\b(?:never|not(?: to)?(?: do)?|don ?ts?|avoid|forbidden|prohibited"
+    r"|banned)(?: (?:do )?(?:any of )?(?:the following|these|this))?"
+    r"(?: (?:actions?|behaviou?rs?|things))?|anti ?patterns?|mistakes|pitfalls)\W*$"
+)
+_LONGEST = 300
+
+
+@dataclass(eq=False)
+class Directive:
+    sentence: Sentence
+    force: Force
+    verb: str  # empty where the wording has none, as in `no emoji`
+    object: str
+    condition: str  # the sentence's own
+
+    @cached_property
+    def case(self) -> frozenset[str]:
+        """The terms of every condition on it, in the sentence or around it; empty if it holds always."""
+        words = f"{self.condition} {case_of(self.sentence)}".strip()
+        return (
+            (terms_of(words.replace("whenever", "if").replace("when", "if")) or frozenset([words]))
+            if words
+            else frozenset()
+        )
+
+    @property
+    def absolute(self) -> bool:
+        """Whether it is worded to admit no exception."""
+        return bool(_ABSOLUTE.search(self.sentence.plain))
+
+
+def directives_in(sentence: Sentence) -> Iterator[Directive]:
+    if sentence.form in (Form.HEADING, Form.CODE) or sentence.illustrates or len(sentence.text) > _LONGEST:
+        return
+    text = sentence.plain.strip("| ").rpartition(" | ")[2] if sentence.form is Form.ROW else sentence.plain
+    text = _WHILE_REPLYING.sub("", text).strip()
+    label = sentence.plain.strip("| ").rpartition(" | ")[0] if sentence.form is Form.ROW else ""
+    shared = label if opens_case(label) else ""
+    for clause in _CLAUSE_BREAK.split(text) if not text.endswith((":", "?")) else ():
+        if opens_case(clause) and (parts := re.split(r", (?:then )?|: | then ", clause, maxsplit=1))[1:]:
+            shared, clause = parts
+        clause = _ONLY.sub("", _STRESS.sub("", _REASON.sub("", clause))).strip()
+        clause = clause[_OPENING.match(clause).end() :]  # type: ignore[union-attr]
+        cut = found.start() if (found := CONDITION.search(clause)) else len(clause)
+        if parsed := _parsed(clause[:cut].strip(" ,("), sentence):
+            exception = re.search(r"\b(?:unless|except|otherwise)\b.*", text)
+            condition = f"{shared} {clause[cut:] or (exception[0] if exception else '')}"
+            yield Directive(sentence, *parsed, condition.strip())
+
+
+def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
+    for force, form in _FORMS:
+        if found := form.fullmatch(clause):
+            parts = found.groupdict("")
+            if "action" not in parts:
+                return force, parts.get("verb", ""), parts["object"] + parts.get("rest", "")
+            verb, _, rest = parts["action"].partition(" ")
+            return (Force.FORBID, "", rest) if verb == "avoid" else (force, verb, rest)
+    verb, _, rest = clause.partition(" ")
+    if verb != "be" and (term(verb) not in _IMPERATIVES or re.search(r"(?:[^s]s|ed|ing)$", verb)):
+        return None
+    title = sentence.lead.plain if sentence.lead else next(iter(sentence.titles), "")
+    return Force.FORBID if _NEGATIVE_TITLE.search(title) else Force.REQUIRE, verb, rest

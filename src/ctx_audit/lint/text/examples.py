@@ -1,0 +1,36 @@
+"""The names and values in an example call or an example object."""
+
+import re
+from typing import NamedTuple
+
+_PIECE = re.compile(
+    r"""(?P<key>["']?(?P<name>[A-Za-z_][\w-]*)["']?\??\s*(?:=(?!=)|:)\s*(?:["'](?P<value>[\w -]*)["'])?)"""
+    r"""|"[^"\n]*"|(?<!\w)'[^'\n]*'|<[^<>\n]*>|(?P<word>[A-Za-z_]\w*)|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<comma>,)"""
+)
+_OBJECT_ARGUMENT = re.compile(r"\(\s*(?=\{)")
+_LONGEST = 1500
+
+
+class Entry(NamedTuple):
+    name: str
+    start: int
+    value: str | None = None  # where it is a short string
+    keyed: bool = True  # as opposed to a bare word, as in a signature
+
+
+def entries_at(text: str, start: int) -> list[Entry]:
+    """The top-level entries of the bracket that opens here; none if it never closes."""
+    wrapper = _OBJECT_ARGUMENT.match(text, start)
+    start = wrapper.end() if wrapper else start
+    entries: list[Entry] = []
+    depth, fresh = 0, True
+    for piece in _PIECE.finditer(text, start, start + _LONGEST):
+        depth += bool(piece["open"]) - bool(piece["close"])
+        if depth <= 0:
+            return entries
+        if depth == 1 and fresh and piece["key"]:
+            entries.append(Entry(piece["name"], piece.start("name"), piece["value"]))
+        elif depth == 1 and fresh and piece["word"] and text.startswith((",", ")"), piece.end()):
+            entries.append(Entry(piece["word"], piece.start(), keyed=False))
+        fresh = depth == 1 and bool(piece["comma"] or piece["open"])
+    return []

@@ -1,0 +1,137 @@
+"""Pairs of directives where one forbids what the other asks for."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.scopes import same_occasion
+from ctx_audit.lint.text.sentences import Sentence
+from ctx_audit.lint.text.words import STOP_WORDS, stem, term, terms_of, vocabulary, words_of
+
+# Ways to say "put it in the reply".
+SAYING = frozenset(
+    stem(word)
+    for word in vocabulary(
+        "include mention give given state show shown provide share tell told quote add put offer display list reveal "
+        "disclose discuss write written append end start begin open close finish sign contain say answer reply "
+        "respond present attach talk speak make name format keep be have output return express report volunteer"
+    )
+)
+FILLER = terms_of(
+    "reply answer response message output conversation chat question user customer people caller anyone everyone "
+    "someone person end start top bottom beginning kind sort form type way off out up least clearly explicitly freely "
+    "liberally plenty lot few couple short brief quick friendly relevant appropriate final first again directly"
+)
+_STYLE = terms_of("emoji markdown bullet table heading name jargon slang humour humor joke exclamation bold link list")
+_LIGHT_HEADS = terms_of("estimate figure detail information info amount point mark formatting line")
+_ASKING = terms_of("ask request collect")
+_CALLING = terms_of("call invoke run use execute")
+_PREPOSITION = re.compile(r" (?:in|on|at|to|for|from|with|of|about|by|as|that|which|into|over|than) ")
+_MOST_ALIKE = 20
+
+
+class Conflict(NamedTuple):
+    first: Sentence
+    second: Sentence
+    subject: str
+    sure: bool
+
+
+class _Topic(NamedTuple):
+    act: str
+    head: str  # the main noun
+    qualifiers: frozenset[str]  # the words before the head
+    rest: frozenset[str]
+    words: str
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.qualifiers | self.rest | {self.head}
+
+
+def oppositions(directives: Iterable[Directive]) -> Iterator[Conflict]:
+    wanted: dict[object, list[tuple[Directive, _Topic]]] = {}
+    bans: list[tuple[Directive, _Topic]] = []
+    for directive in directives:
+        for topic in _topics(directive):
+            if directive.force is Force.FORBID:
+                bans.append((directive, topic))
+            else:
+                wanted.setdefault((topic.act, topic.terms), []).append((directive, topic))
+                wanted.setdefault((topic.act, topic.head), []).append((directive, topic))
+    for ban, banned in bans:
+        alike = (wanted.get((banned.act, key), [])[:_MOST_ALIKE] for key in (banned.terms, banned.head))
+        found = [
+            conflict for group in alike for order, topic in group if (conflict := _clash(ban, banned, order, topic))
+        ]
+        if found:
+            yield max(found, key=lambda conflict: conflict.sure)
+
+
+def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) -> Conflict | None:
+    same = banned.terms == ordered.terms
+    covers = banned.qualifiers <= ordered.qualifiers and banned.rest == ordered.rest
+    if ban.sentence is order.sentence or not (same or covers) or (ban.case and ban.case != order.case):
+        return None
+    if not same_occasion(ban.sentence, order.sentence, by_default=ban.absolute and order.absolute):
+        return None
+    # A rule followed at once by a narrower one is a rule and its exception.
+    adjacent = order.sentence in (ban.sentence.following, ban.sentence.previous)
+    if ban.case != order.case:
+        excepted = adjacent or re.search(r"\b(?:only|except\w*|however|but)\b", order.sentence.plain)
+        return (
+            None
+            if excepted or not (same and ban.absolute)
+            else Conflict(order.sentence, ban.sentence, banned.words, False)
+        )
+    if not same and adjacent:
+        return None
+    return Conflict(order.sentence, ban.sentence, banned.words, same or (ban.absolute and order.absolute))
+
+
+def _topics(directive: Directive) -> Iterator[_Topic]:
+    """`Never mention prices or dates` has two."""
+    verb, text = directive.verb, directive.object
+    if second_verb := re.match(r"(?:or|and) (\w+) (.+)", text):
+        yield from filter(None, (_topic(each, second_verb[2]) for each in (verb, second_verb[1])))
+        return
+    joiner = r",? (?:or|and|nor) |, " if directive.force is Force.FORBID else r",? and "
+    parts = re.split(joiner, text)
+    # `in tests or docs` does not divide the object.
+    if any(_PREPOSITION.search(f"{part} ") for part in parts[:-1]) and not re.search(r"\band (\w+) ", text):
+        parts = [text]
+    tail = found[0] if len(parts) > 1 and (found := re.search(rf"{_PREPOSITION.pattern}.*", parts[-1])) else ""
+    for part in parts:
+        if topic := _topic(verb, part if part is parts[-1] or _PREPOSITION.search(part) else part + tail):
+            yield topic
+
+
+def _topic(verb: str, text: str) -> _Topic | None:
+    phrases = [terms for phrase in _PREPOSITION.split(f" {text} ") if (terms := _content(phrase))]
+    act = "say" if not verb or stem(verb) in SAYING else "ask" if term(verb) in _ASKING else term(verb)
+    if term(verb) in _CALLING:
+        act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
+    if act not in ("say", "ask", "use") and (
+        not phrases or act in terms_of("apologise greet cite recommend summarise")
+    ):
+        phrases = [[act], *phrases] if phrases and phrases != [[term("source")]] else [[act]]
+        act = "say"
+    if not phrases:
+        return None
+    first = phrases[0]
+    while len(first) > 1 and first[-1] in _LIGHT_HEADS:
+        first = first[:-1]
+    head = term("cite") if first[-1] == term("source") else first[-1]
+    rest = frozenset(word for phrase in phrases[1:] for word in phrase)
+    return _Topic(act, head, frozenset(first[:-1]), rest, f"{verb} {text}".strip())
+
+
+def _content(phrase: str) -> list[str]:
+    """`the customer's address` keeps its owner, while `tell the customer` loses its listener."""
+    words = words_of(phrase)
+    return [
+        term(word)
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+        if word not in STOP_WORDS and (term(word) not in FILLER or following == "s")
+    ]

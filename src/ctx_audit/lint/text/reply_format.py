@@ -1,0 +1,142 @@
+"""Where a prompt's account of the reply disagrees with the output schema."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ctx_audit.lint.text.briefs import Brief
+from ctx_audit.lint.text.choices import choices_in
+from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.examples import entries_at
+from ctx_audit.lint.text.oppositions import FILLER
+from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.toolset import choices_of, names_in, nearest, properties_of, schema_parts
+from ctx_audit.lint.text.words import folded, terms_of, words_of
+from ctx_audit.model import Origin
+from ctx_audit.wording import listed
+
+_REPLYING = re.compile(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")
+_LISTS_FIELDS = re.compile(r"\b(?:fields?|keys?|properties|json(?: object)? (?:with|containing))\b")
+_FIELD_LIST = re.compile(
+    r"\b(?:fields|keys|properties|(?:JSON|object) (?:with|containing)):? (?!the\b|these\b)((?:\w+(?:,? and "
+    r"|, ))+\w+)\W*$"
+)
+_BARE_REPLY = re.compile(
+    r"(?:with |in |as )?(?:just |only )?(?:an? |one )?(?:single |numbered |markdown |short |plain )*"
+    r"(?:word|number|letter|table|list|yes or no|paragraphs?|sentences?)(?: and nothing else)?"
+)
+_ALTERNATIVES = re.compile(
+    r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?((?:[`"']?[\w-]+[`"']?(?:,? or |, | ?[|/] ?))+[`"']?[\w-]+)[`"']?[.)]?$"""
+)
+_OBJECT = re.compile(r"""\{(?=\s*["']\w+["']\s*:)""")
+
+
+class Mismatch(NamedTuple):
+    origin: Origin
+    subject: str
+    problem: str
+
+
+def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
+    """`schema` is empty where the request asks for JSON of any shape."""
+    names = names_in(schema)
+    field_terms = terms_of(" ".join(names)) - FILLER
+    speaks_of_json = any(at.force is not Force.FORBID and "json" in at.object for at in brief.prompt.directives)
+    for directive in brief.prompt.directives:
+        if not directive.case and (wanted := _other_format(directive, speaks_of_json)):
+            if (
+                not field_terms & terms_of(" ".join(directive.sentence.titles[:1]))
+                and "field" not in directive.sentence.plain
+            ):
+                yield Mismatch(directive.sentence.whole, "format", f"{wanted}, but the request forces JSON")
+    if not properties_of(schema):
+        return
+    enums = {
+        name: choices
+        for part in schema_parts(schema)
+        for name, field in properties_of(part).items()
+        if (choices := choices_of(field))
+    }
+    for sentence in brief.prompt.sentences:
+        for name, start in _fields_named(sentence, brief):
+            if name not in names and name.lower() not in names:
+                near = nearest(name, list(properties_of(schema)))
+                problem = f"asks for a field {name}, which the output schema lacks" + (
+                    f"; did you mean {near}?" if near else ""
+                )
+                yield Mismatch(sentence.origin(start, start + len(name)), name, problem)
+        yield from _foreign_values(sentence, enums)
+
+
+def _other_format(directive: Directive, speaks_of_json: bool) -> str | None:
+    if directive.force is Force.FORBID:
+        banned = re.split(r",? or |, ", directive.object)
+        bans_json = any(terms_of(part) - FILLER - terms_of("format") == {"json"} for part in banned)
+        return "forbids JSON" if bans_json and not speaks_of_json else None
+    if speaks_of_json or directive.force is not Force.REQUIRE:
+        return None
+    for choice in choices_in(directive):
+        if (
+            choice.subject in ("format", "layout")
+            and choice.words != "json"
+            and not choice.scope - terms_of("table list paragraph")
+        ):
+            return f"asks for {choice.words}"
+    bare = directive.verb in ("reply", "respond", "answer", "output", "return") and _BARE_REPLY.fullmatch(
+        directive.object
+    )
+    if bare and not re.search("sentence|paragraph", directive.object):
+        return f"asks for {re.sub('^(?:with|in|as) ', '', directive.object)}"
+    return None
+
+
+def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]:
+    """Names that the prompt gives as fields of the reply, with their offsets."""
+    lead = sentence.lead or sentence.previous
+    introduction = " ".join([sentence.plain, lead.plain if lead else "", *sentence.titles[:1]])
+    if not _REPLYING.search(introduction) or re.search(r"\b(?:input|receive|given|tool|not|never)\b", introduction):
+        return
+    if brief.prompt.tools_in(sentence) or brief.prompt.tools_in(lead):
+        return
+    text = sentence.block.text
+    if opening := _OBJECT.search(text, sentence.start, sentence.end + 40):
+        if opening.start() < sentence.end:
+            yield from ((entry.name, entry.start) for entry in entries_at(text, opening.start()))
+    elif _LISTS_FIELDS.search(sentence.plain) and sentence.form is not Form.CODE:
+        for mention in brief.prompt.by_sentence.get(sentence, ()):
+            is_value = (
+                re.search(r"(?:\b(?:to|is|be|of|or|either|from)|[(=]) ?$", mention.before) or "(" in mention.before
+            )
+            if mention.name.isidentifier() and not is_value and mention.name not in ("null", "true", "false"):
+                yield mention.name, sentence.start + mention.start
+        if bare := _FIELD_LIST.search(sentence.text):
+            words = re.compile(r"\b(?!and\b)\w+").finditer(sentence.text, *bare.span(1))
+            yield from ((word[0], sentence.start + word.start()) for word in words)
+    elif (
+        sentence.lead
+        and sentence.form is Form.ITEM
+        and not sentence.previous
+        and _LISTS_FIELDS.search(sentence.lead.plain)
+    ):
+        if item := re.match(r"""[`"*]*(\w+)[`"*]*(?:$|:| \(| [-\u2013\u2014] )""", sentence.text):
+            yield item[1], sentence.start + item.start(1)
+
+
+def _foreign_values(sentence: Sentence, enums: dict[str, list[str]]) -> Iterator[Mismatch]:
+    found = _ALTERNATIVES.search(sentence.text[-200:]) if enums and not sentence.illustrates else None
+    if not found:
+        return
+    values = [value for value in re.findall(r"[\w-]+", found[1]) if value != "or"]
+    named = set(words_of(sentence.text.removesuffix(found[0])))
+    for name, choices in enums.items():
+        allowed = set(map(folded, choices))
+        foreign = [value for value in values if folded(value) not in allowed and value != "null"]
+        others = {folded(choice) for other in enums.values() for choice in other}
+        if (
+            foreign
+            and not set(map(folded, values)) <= others
+            and (set(words_of(name)) <= named or len(values) - len(foreign) >= 2)
+        ):
+            yield Mismatch(
+                sentence.whole, name, f"allows {listed(foreign)} for {name}, which the output schema does not"
+            )

@@ -1,0 +1,54 @@
+"""Whether two sentences speak of the same occasion, judged by the headings and labels above them."""
+
+import re
+
+from ctx_audit.lint.text.sentences import Sentence
+from ctx_audit.lint.text.words import terms_of
+
+_GENERAL = terms_of(
+    "rule guideline guidance instruction general basic core style tone voice format formatting output response reply "
+    "answer note other misc miscellaneous important reminder added addition additional extra update new later final "
+    "role persona behaviour behavior constraint restriction requirement safety security privacy legal compliance "
+    "convention standard principle language length writing communication manner etiquette do don t dos never must "
+    "house more further overview task goal system prompt context about how work workflow limit boundary brand "
+    "appendix addendum amendment incident lesson feedback review fix patch hotfix recent item section"
+)
+_OCCASIONS = terms_of(
+    "email sms text chat call phone web website app slack whatsapp mobile desktop social letter print internal "
+    "external "
+    "public staff employee member visitor child kid adult student teacher beginner expert returning free premium paid "
+    "trade retail wholesale business consumer weekday weekend night daytime domestic international draft production "
+    "staging development test frontend backend python typescript javascript go rust commit admin manager spoken written"
+)
+_LABEL = re.compile(r"([a-z][\w /-]{0,30}): ")
+
+
+def titles_over(sentence: Sentence) -> set[str]:
+    """Its headings, its lead-ins and its own label."""
+    titles = set(sentence.titles)
+    lead = sentence.lead
+    while lead:
+        titles.add(lead.plain)
+        lead = lead.lead
+    opener = sentence.previous or sentence
+    if label := _LABEL.match(opener.plain):
+        titles.add(label[1])
+    return titles | ({f"the tool {sentence.tool.name}"} if sentence.tool else set())
+
+
+def same_occasion(one: Sentence, other: Sentence, *, by_default: bool) -> bool:
+    """`by_default` settles it for two different topics, such as Refunds and Privacy, which may or may not overlap."""
+    if one.tool and other.tool and one.tool is not other.tool:
+        return False
+    mine, theirs = titles_over(one), titles_over(other)
+    left, right = (_particular(titles) for titles in (mine - theirs, theirs - mine))
+    if not left or not right:
+        return by_default or not (left | right) & _OCCASIONS
+    parallel = bool(left & right) and left != right
+    return by_default and not parallel and not (left & _OCCASIONS and right & _OCCASIONS)
+
+
+def _particular(titles: set[str]) -> frozenset[str]:
+    """The words that could name an occasion; a title such as `Added after the spring rush` has none."""
+    kept = [terms_of(title) for title in titles if not re.match(r"add(?:ed|endum)|update|new rule|note", title)]
+    return frozenset(word for terms in kept for word in terms - _GENERAL if not word.isdigit())
