@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
 from ctx_audit.lint.text.removal import without_tool
+from ctx_audit.lint.text.scopes import label_of, same_occasion
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance, bans_itself, is_outright
 from ctx_audit.lint.text.toolset import name_terms, only_reads
@@ -40,6 +41,9 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
             if ban.on_some_paths or not on_one_path(ban, block):
                 continue
             orders = [at for at in brief.prompt.by_tool.get(name, []) if brief.prompt.stance(at) is Stance.REQUIRE]
+            # `Gift cards: never call it` beside `Damaged goods: call it`.
+            if orders and label_of(ban) and not same_occasion(ban, orders[0].sentence, by_default=False):
+                continue
             tokens = facts.tokens(block)
             yield Finding(
                 message=f"{name} is offered, but {'its description' if ban.tool else 'the prompt'} forbids it",

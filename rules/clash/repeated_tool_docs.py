@@ -1,6 +1,6 @@
 import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
 from ctx_audit.lint.text.removal import without_sentences
@@ -14,11 +14,12 @@ _SCAFFOLDING = terms_of(
     "tool function name description parameter argument arg input schema type object property required optional string "
     "integer number boolean array none available use usage following access reference true false"
 )
+_IDENTIFIER = re.compile(r"\b[a-z\d]+(?:_|[A-Z])\w*")
 _RUN = 4  # words in a row that count as copied
 
 
 @rule("clash/repeated-tool-docs")
-def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 20) -> Iterator[Finding]:
+def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 10) -> Iterator[Finding]:
     """The prompt repeats what the tool definitions already say.
 
     The provider shows the model every definition, so the copy is paid for on every call, and it goes stale at the
@@ -37,14 +38,14 @@ def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 20)
 
         Check the shelf before you call `lend_packet`.
 
-    Options: `least_words` is how many copied words make a warning; fewer are a note, and under half are passed over.
-    The unsafe fix drops the copies.
+    Options: `least_words` is how many different words of substance make a warning; fewer are a note, and under
+    half are passed over. The unsafe fix drops the copies.
     """
     for brief in facts.shared(briefs_of):
         if not brief.blocks or not brief.toolset.tools:
             continue
         copies = _copies(brief)
-        words = sum(len(sentence.text.split()) for sentence in copies)
+        words = len({(name, word) for sentence, name in copies.items() for word in _substance(sentence.text)})
         if not copies or 2 * words < least_words:
             continue
         firsts = {name: sentence for sentence, name in reversed(copies.items())}
@@ -77,26 +78,28 @@ def _copies(brief: Brief) -> dict[Sentence, str]:
     for sentence in brief.prompt.sentences:
         named = brief.prompt.tools_in(sentence)
         topic = min(named) if len(named) == 1 else "" if named or sentence.form is Form.HEADING else topic
-        hits = Counter(sources[run] for run in _runs(words_of(sentence.text)) if run in sources)
-        for name in dict.fromkeys([topic, *(name for name, _ in hits.most_common(1))]):
-            if name in texts and _is_copy(sentence, brief.toolset.tools[name], texts[name], hits[name], name == topic):
-                if on_one_path(sentence, brief.toolset.blocks[name]):
-                    copies.setdefault(sentence, name)
+        hits = [run for run in _runs(words_of(sentence.text)) if run in sources]
+        said = _substance(sentence.text) if hits or topic in texts else frozenset()
+        if len(hits) >= 3 and len(said & terms_of(" ".join(map(" ".join, hits)))) >= 0.8 * len(said) > 0:
+            source = sources[hits[0]]
+        elif topic in texts and len(said) >= (2 if hits else 4) and _rewords(said, texts[topic]):
+            source = topic
+        else:
+            continue
+        if on_one_path(sentence, brief.toolset.blocks[source]):
+            copies[sentence] = source
     return copies
 
 
-def _is_copy(sentence: Sentence, tool: Tool, documentation: list[str], runs: int, is_topic: bool) -> bool:
-    names = terms_of(" ".join([tool.name, *names_in(tool.schema)]))
-    said = terms_of(sentence.text) - _SCAFFOLDING
-    if not is_topic:
-        return runs >= 4 and runs + _RUN - 1 >= 0.8 * len(words_of(sentence.text))
-    own = said - names
-    if len(own) < 2 or len(own & terms_of(" ".join(documentation))) < 0.75 * len(own):
-        return False
-    # Reworded, it must also say most of what some part of the documentation says.
-    parts = [part for text in documentation for part in (text, *re.split(r"(?<=[.!?])\s", text))]
-    whole = any(likeness(own, terms_of(part) - names - _SCAFFOLDING) >= 0.75 for part in parts)
-    return whole and (runs > 0 or len(own) >= 4)
+def _rewords(said: frozenset[str], documentation: list[str]) -> bool:
+    parts = (part for text in documentation for part in {text, *re.split(r"(?<=[.!?])\s", text)})
+    return any(likeness(said, _substance(part)) >= 0.75 for part in parts)
+
+
+@lru_cache(maxsize=4096)
+def _substance(text: str) -> frozenset[str]:
+    """Its terms, without the names of tools and parameters or the words that frame them."""
+    return terms_of(_IDENTIFIER.sub(" ", text)) - _SCAFFOLDING
 
 
 def _documentation(tool: Tool) -> list[str]:

@@ -31,17 +31,19 @@ def wrong_parameter(context: Context, facts: Facts) -> Iterator[Finding]:
         if not brief.call.all_tools_known or not brief.toolset.tools:
             continue
         known: dict[str, set[str]] = {}
+        wrong: dict[str, dict[str, Argument]] = {}
         for argument in (found for wording in brief.wordings for found in arguments_in(brief, wording)):
             tool = argument.tool
             if tool.builtin or not _is_closed(tool.schema):
                 continue
             if tool.name not in known:
                 known[tool.name] = names_in(tool.schema)
-            block = brief.toolset.blocks[tool.name]
             if argument.name in known[tool.name]:
-                yield from _wrong_value(argument, block)
+                yield from _wrong_value(argument, brief.toolset.blocks[tool.name])
             elif argument.name.lower() not in known[tool.name]:
-                yield _wrong_name(argument, block)
+                wrong.setdefault(tool.name, {}).setdefault(argument.name, argument)
+        for name, arguments in wrong.items():
+            yield _wrong_names(list(arguments.values()), brief.toolset.blocks[name])
 
 
 def _is_closed(schema: object) -> bool:
@@ -50,24 +52,30 @@ def _is_closed(schema: object) -> bool:
     return not (schema.get("additionalProperties") or schema.get("patternProperties"))
 
 
-def _wrong_name(argument: Argument, block: Block) -> Finding:
-    tool, name = argument.tool, argument.name
+def _wrong_names(arguments: list[Argument], block: Block) -> Finding:
+    tool = arguments[0].tool
     parameters = list(properties_of(tool.schema))
-    near = nearest(name, parameters)
+    spellings = set(map(folded, parameters))
+    sure = [argument for argument in arguments if argument.sure or folded(argument.name) in spellings]
+    shown = sure or arguments
+    names = [argument.name for argument in shown]
+    meant = [near for name in names[:5] if (near := nearest(name, parameters))]
     schema = block.origin.below(tool.schema_pointer)
-    takes = f"it takes {listed(parameters, 6)}" if parameters else "it takes no parameters"
-    misspelt = near is not None and folded(near) == folded(name)
     return Finding(
-        message=f"{tool.name} has no parameter {name}" + (f"; did you mean {near}?" if near else ""),
-        help=f"write {near}, or rename the parameter" if near else "use the schema's name, or add the parameter",
+        message=f"{tool.name} has no parameter{'s' * (len(names) > 1)} {listed(names, 3)}"
+        + (f"; did you mean {listed(meant, 3)}?" if meant else ""),
+        help="use the names in the schema, or change the schema",
         locations=[
-            Location(argument.origin, "passed here"),
-            Location(schema.child("properties", near) if near else schema, takes),
+            *(Location(argument.origin, "passed here") for argument in shown[:3]),
+            Location(
+                schema.child("properties", meant[0]) if meant else schema,
+                f"it takes {listed(parameters, 6) or 'no parameters'}",
+            ),
         ],
-        severity=Severity.WARNING if argument.sure or misspelt else Severity.NOTE,
+        severity=Severity.WARNING if sure else Severity.NOTE,
         stake="a call that follows the text fails, or loses the value",
-        key=f"{tool.name} {name}",
-        cause=f"name:{name}",
+        key=f"{tool.name} {names[0]}",
+        cause=f"name:{names[0]}",
     )
 
 

@@ -10,7 +10,7 @@ _BASICS = {
         r"keep (?:going|working)|persist|(?:continue|carry on|not stop|not end|not give up)[^.]{0,60}\buntil\b"
         r"|until [^.]{0,60}\b(?:resolved|solved|complete|done|finished)|only (?:stop|end|terminate|yield)"
     ),
-    "use its tools and not guess": re.compile(
+    "avoid guessing": re.compile(
         r"(?:not|never|than|of|without|no) (?:\w+ ){0,2}(?:guess|mak\w+ (?:\w+ )?up|invent|fabricat|assum|speculat)"
     ),
     "plan before it acts": re.compile(

@@ -29,11 +29,11 @@ def buried_instruction(context: Context, facts: Facts, *, margin_tokens: int = 2
         if buried := _buried(brief, facts, margin_tokens):
             others = f", like {plural(len(buried) - 1, 'other')}," if buried[1:] else ""
             yield Finding(
-                message=f'"{clipped(buried[0].text)}"{others} is over {margin_tokens:,} tokens from both ends of the prompt',
+                message=f'"{clipped(buried[0].text)}"{others} sits in the middle of a long prompt',
                 help="move the rules that matter most to the start or the end",
                 locations=[Location(sentence.whole) for sentence in buried[:3]],
                 severity=Severity.NOTE,
-                stake="the middle of a long prompt is where instructions are missed",
+                stake=f"it is over {margin_tokens:,} tokens from both ends, where instructions are most often missed",
                 key=context.name,
                 cause="buried-instruction",
             )

@@ -34,9 +34,11 @@ def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> It
     """
     for brief in facts.shared(briefs_of):
         by_files: dict[object, list[tuple[Sentence, Sentence]]] = {}
+        passages: dict[Sentence | None, object] = {}
         for first, again in _repeats(brief, least_words):
-            paths = first.whole.path, again.whole.path
-            by_files.setdefault(paths if paths[0] != paths[1] else first.plain, []).append((first, again))
+            paths = _path(first), _path(again)
+            passages[again] = paths if paths[0] != paths[1] else passages.get(again.previous, first.plain)
+            by_files.setdefault(passages[again], []).append((first, again))
         for pairs in by_files.values():
             yield _finding(pairs, context, facts)
 
@@ -71,16 +73,28 @@ def _finding(pairs: list[tuple[Sentence, Sentence]], context: Context, facts: Fa
         word in title for title in again.titles for word in ("remind", "summary", "checklist", "recap")
     )
     edits = without_sentences(context, copies)
+    if _path(first) != _path(again) and rules > 1:
+        message, key = (
+            f"{_path(again)} repeats {plural(rules, 'rule')} of {_path(first)}",
+            f"{_path(first)} {_path(again)}",
+        )
+    else:
+        times = sum(original is first for original, _ in pairs) + 1
+        others = f", with {plural(rules - 1, 'more rule')}" if rules > 1 else ""
+        message = f'"{clipped(again.text)}" is said {"twice" if times == 2 else f"{times:,} times"}{others}'
+        key = first.plain
     return Finding(
-        message=f'"{clipped(again.text)}" is said {"twice" if len(pairs) == 1 else f"{len(pairs) + 1} times"}'
-        if rules == 1
-        else f"{again.whole.path} repeats {plural(rules, 'rule')} of {first.whole.path}",
-        help="say it once" if rules == 1 else "keep each rule in one file",
+        message=message,
+        help="say it once",
         locations=[Location(again.whole, "said again here"), Location(first.whole, "first said here")],
         severity=Severity.NOTE if reminds else Severity.WARNING,
         tokens=tokens,
         stake=f"{tokens:,} tokens a call, and two places to keep in step",
-        key=first.plain if rules == 1 else f"{first.whole.path} {again.whole.path}",
+        key=key,
         cause=f"repeated-rule:{first.plain}",
-        fix=Fix("drop the repeated rule", edits) if edits else None,
+        fix=Fix("drop what is repeated", edits) if edits else None,
     )
+
+
+def _path(sentence: Sentence) -> str:
+    return (sentence.block.span_at(sentence.start) or sentence.block).origin.path

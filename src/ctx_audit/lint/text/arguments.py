@@ -12,10 +12,14 @@ from ctx_audit.lint.text.words import folded, vocabulary
 from ctx_audit.model import Origin, Tool
 
 _OPENS_ARGUMENTS = re.compile(
-    r"""(?=\()|[`"']?,?\s*(?:with(?: arguments)?:?|["']?(?:arguments|args|input|parameters|action[_ ]input)["']?:)?"""
+    r"(?=\()"
+    r"|`? (?=\(`?\w*(?:_|[a-z](?-i:[A-Z]))[\w`, ]*\))"  # with a space between, only before identifiers
+    r"""|[`"']?,?\s*(?:with(?: arguments)?:?|["']?(?:arguments|args|input|parameters|action[_ ]input)["']?:)?"""
     r"""\s*`?(?=\{\s*["']?\w+["']?\s*:)""",
     re.IGNORECASE,
 )
+_DECLARED = re.compile(r"\b(?:def|function|fn|func) $")
+_SIGNATURE = re.compile(r"\([\w`?, ]+\)")
 _PARAMETER = r"(?:param(?:eter)?|arg(?:ument)?|kwarg)s?"
 _DETERMINER = r"(?:(?:both|only|just|the|its|their|an?|optional(?:ly)?|required|\w+'s) )*"
 _VALUE = r"(?: ?[=:] ?[^\s,]+| (?:set to|of|as|to) [^\s,]+| ?\([^()]*\))?"
@@ -27,7 +31,7 @@ _PASSED = re.compile(
     rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|expects|fill(?:ing)? in|includ(?:e|ing)):? {_EARLIER}"
 )
 _PUT_IN = re.compile(
-    r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with)\w* [^;]{0,60}\b(?:as|in|into|under|via) (?:its |the )?$"
+    r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with)\w* [^;]{0,60}?\b(?:as|in|into|under|via) (?:its |the )?$"
 )
 _PASSED_AFTER = re.compile(
     r" ?=| (?:must|should) be (?:passed|set|supplied|provided|given|sent)| is (?:required|passed)"
@@ -47,6 +51,11 @@ _A_VALUE = re.compile(
 _FROM_ELSEWHERE = re.compile(
     rf"(?: value| field)? (?:from|returned|you (?:got|received)|that|it (?:gave|returned)|as (?:the |its )?{NAME}"
     rf"|in {NAME})"
+)
+_DESCRIBES = re.compile(rf"\b(?:for|find|list|get|about|on) (?:\w+ ){{0,2}}\w+s with {_EARLIER}")
+_OF_SOMETHING_ELSE = re.compile(
+    r" (?:status|state|environment|template|file|tag|label)\b|[^;]{0,30}\b(?:in|to) (?:your|the) (?:reply|answer"
+    r"|response|user|customer)"
 )
 _BARE = re.compile(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
 _NOT_NAMES = vocabulary(
@@ -93,19 +102,22 @@ def arguments_in(brief: Brief, wording: Wording) -> Iterator[Argument]:
 
 
 def _in_example(mention: Mention) -> Iterator[Argument]:
-    sentence = mention.sentence
+    sentence, tool = mention.sentence, mention.tool
     opening = _OPENS_ARGUMENTS.match(sentence.block.text, sentence.start + mention.end)
-    for entry in entries_at(sentence.block.text, opening.end()) if opening else ():
-        # In code, a bare word is a variable.
-        if mention.tool and (entry.keyed or sentence.form is not Form.CODE) and entry.name.lower() not in _NOT_NAMES:
-            origin = sentence.origin(entry.start, entry.start + len(entry.name))
-            yield Argument(mention.tool, entry.name, origin, entry.value)
+    if not tool or not opening or _DECLARED.search(mention.before[-20:]):
+        return
+    entries = [at for at in entries_at(sentence.block.text, opening.end()) if at.name.lower() not in _NOT_NAMES]
+    # Bare words are a signature only where there is nothing else, and never in code, where they are variables.
+    is_signature = sentence.form is not Form.CODE and _SIGNATURE.match(sentence.block.text, opening.end())
+    for entry in entries:
+        if entry.keyed or is_signature:
+            yield Argument(tool, entry.name, sentence.origin(entry.start, entry.start + len(entry.name)), entry.value)
 
 
 def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_result: bool) -> Argument | None:
     before, after, sentence = _own_clause(mention), mention.after, mention.sentence
     assigned = bool(re.match(r" ?[=:]", after))
-    if not mention.name.replace("-", "_").isidentifier() or mention.name.lower() in _NOT_NAMES:
+    if not mention.name.isidentifier() or mention.name.isupper() or mention.name.lower() in _NOT_NAMES:
         return None
     if (mention.in_longer_code and not assigned) or _A_VALUE.search(before):
         return None
@@ -116,7 +128,9 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     tool = later[0] if directed else earlier[-1] if earlier else None if later else topic
     if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b[^,;]*$", before):
         return None
-    passed = _PASSED.search(before) or _PUT_IN.search(before) or _PASSED_AFTER.match(after)
+    if not named and (_DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)):
+        return None
+    passed = _PASSED.search(before) or _PUT_IN.search(mention.before[-120:]) or _PASSED_AFTER.match(after)
     if not named and (not passed or _RESULT.search(before) or _FROM_ELSEWHERE.match(after)):
         return None
     in_quotation_marks = mention.quoted and sentence.text[mention.start - 1] not in "`*"
@@ -125,7 +139,11 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     tied = bool(earlier or directed or re.search(r"\bpass", before))
     value = _SET_TO.match(sentence.text, mention.end)
     sure = named or (tied and not is_result and not sentence.tool)
-    return Argument(tool, mention.name, mention.origin, value[1] if value else None, sure)
+    return (
+        Argument(tool, mention.name, mention.origin, value[1] if value else None, sure)
+        if sure or tied or not sentence.tool
+        else None
+    )
 
 
 def _own_clause(mention: Mention) -> str:
@@ -134,6 +152,8 @@ def _own_clause(mention: Mention) -> str:
 
 
 def _is_listed(mention: Mention) -> bool:
+    if re.fullmatch(rf"(?:required |optional )?(?:{_PARAMETER}|inputs?)", mention.column):
+        return True
     lead = mention.sentence.lead
     opens_item = mention.start <= 2 and not mention.sentence.previous and mention.sentence.form is Form.ITEM
     return bool(opens_item and lead and _LISTS_PARAMETERS.search(lead.plain) and not _RESULT.search(lead.plain))

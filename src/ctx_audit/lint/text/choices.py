@@ -61,7 +61,7 @@ _REJECTED = re.compile(r",? (?:not|never|rather than|instead of|over|with no) .*
 _NEUTRAL = FILLER | terms_of(
     "tone style register language format valid strict strictly single raw object text unit measurement clock time "
     "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
-    "indentation indent package dependency management manager string detailed thorough pure"
+    "finding result indentation indent package dependency management manager string detailed thorough pure"
 )
 _PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
 _NUMBERS = {
@@ -73,8 +73,10 @@ _AMOUNT = re.compile(
     r"(?P<unit>word|sentence|paragraph|character|line|bullet)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
     r"| minimum)?"
 )
+# The widest range that one of a unit could plausibly be.
+_IN_SMALLER_UNITS = {"sentence": {"word": (2, 45)}, "paragraph": {"sentence": (1, 12), "word": (10, 250)}}
 _AT_MOST = re.compile(
-    r"(?:at most|no (?:more|longer) than|under|below|within|up to|(?:fewer|less) than|max\w*(?: of)?|to|exceed) $"
+    r"(?:at most|no (?:more|longer) than|under|below|within|up to|(?:fewer|less) than|max\w*(?: of)?|to) $"
 )
 _AT_LEAST = re.compile(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|longer) than|min\w*(?: of)?) $")
 _BOUND_WORDS = terms_of(
@@ -112,7 +114,7 @@ def rival_choices(directives: Iterable[Directive], sentences: Iterable[Sentence]
         alike = earlier.setdefault((choice.subject, choice.scope, choice.case), [])
         for other in alike[:_MOST_ALIKE]:
             if (other.high < choice.low or choice.high < other.low) and _compete(other, choice):
-                yield Conflict(other.sentence, choice.sentence, choice.subject, sure=True)
+                yield Conflict(other.sentence, choice.sentence, sure=True)
                 break
         alike.append(choice)
 
@@ -122,7 +124,11 @@ def _compete(one: Choice, other: Choice) -> bool:
 
 
 def choices_in(directive: Directive) -> Iterator[Choice]:
-    yield from filter(None, (_consent(directive), _amount(directive), _order(directive)))
+    yield from filter(None, (_consent(directive), _order(directive)))
+    if amount := _amount(directive):
+        yield amount
+        for unit, (least, most) in _IN_SMALLER_UNITS.get(amount.subject, {}).items():
+            yield amount._replace(subject=unit, low=amount.low * least, high=amount.high * most)
     text = _REJECTED.sub("", directive.object)
     if directive.force is not Force.REQUIRE or not _ANY_PICK.search(text):
         return
@@ -166,7 +172,7 @@ def _amount(directive: Directive) -> Choice | None:
     ):
         return None
     scope = _scope(before.partition(" ")[2], text[found.end() :]) - _BOUND_WORDS
-    return Choice(directive.sentence, f"number of {found['unit']}s", scope, low, high, found[0], directive.case)
+    return Choice(directive.sentence, found["unit"], scope, low, high, found[0], directive.case)
 
 
 def _consent(directive: Directive) -> Choice | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.stances import BANNED, EMPHASIS, NEVER
-from ctx_audit.lint.text.words import ACTIONS, term, terms_of
+from ctx_audit.lint.text.words import ACTIONS, STOP_WORDS, term, terms_of
 
 
 class Force(Enum):
@@ -26,6 +26,7 @@ _OPENING = re.compile(
     r"|note that),? )*"
 )
 _PATTERNS = [
+    (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?avoid (?!\w+ing\b)(?P<object>.+)"),
     (Force.FORBID, rf"(?:{_REPLIES}|{_ACTOR})(?:(?:be sure|make sure)(?: to| you)? )?{NEVER},? (?:to )?(?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:refuse|decline) to (?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:omit|leave out|exclude|withhold|skip) (?P<object>.+)"),
@@ -46,7 +47,8 @@ _PATTERNS = [
     (Force.REQUIRE, rf"(?:{_REPLIES}|{_ACTOR})(?:{_MUST}(?: always)?|always) (?P<action>.+)"),
     (
         Force.REQUIRE,
-        r"(?:(?:be|make) sure(?: to| you)|ensure you|remember to|it is \w+ (?:to|that you)) (?:always )?(?P<action>.+)",
+        r"(?:(?:(?:be|make) sure|ensure)(?: that)?(?: to| you| (?:every|each|your) \w+)|remember to|it is \w+ (?:to"
+        r"|that you)) (?:always )?(?P<action>.+)",
     ),
     (
         Force.REQUIRE,
@@ -63,9 +65,12 @@ _IMPERATIVES = ACTIONS | terms_of(
     "include mention state share use offer end begin finish sign cite answer reply respond speak talk keep address "
     "greet apologise recommend explain format round thank remind call limit stick wrap present express refer reveal "
     "disclose discuss accept allow follow match mirror adopt maintain aim go proceed act assume guess commit push "
-    "indent prefix treat avoid collect promise discount waive output communicate"
+    "indent prefix treat avoid collect promise discount waive output communicate take charge try warn encourage invite"
 )
-_CLAUSE_BREAK = re.compile(r"; | ?\u2014 ?| - |,? but |(?:,? and|,) (?=never\b|always\b|do not\b|no \b)")
+_CLAUSE_BREAK = re.compile(
+    r"; | ?\u2014 ?| - |,? but |, (?:so|with) (?=never|always|do not|no |please|you )|(?:,? and|,) (?=never\b"
+    r"|always\b|do not\b|no \b)"
+)
 _REASON = re.compile(
     r",? (?:because|since|so that|so (?:the|they|it|we|you|people|customers|users)|as (?:it|this|they|we)|even (?:if"
     r"|when|though)"
@@ -118,9 +123,11 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
     text = _WHILE_REPLYING.sub("", text).strip()
     label = sentence.plain.strip("| ").rpartition(" | ")[0] if sentence.form is Form.ROW else ""
     shared = label if opens_case(label) else ""
-    for clause in _CLAUSE_BREAK.split(text) if not text.endswith((":", "?")) else ():
-        if opens_case(clause) and (parts := re.split(r", (?:then )?|: | then ", clause, maxsplit=1))[1:]:
-            shared, clause = parts
+    if text.endswith((":", "?")):
+        return
+    shared, text = _opening_case(text, shared)
+    for part in _CLAUSE_BREAK.split(text):
+        shared, clause = _opening_case(part, shared)
         clause = _ONLY.sub("", _STRESS.sub("", _REASON.sub("", clause))).strip()
         clause = clause[_OPENING.match(clause).end() :]  # type: ignore[union-attr]
         cut = found.start() if (found := CONDITION.search(clause)) else len(clause)
@@ -128,6 +135,12 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
             exception = re.search(r"\b(?:unless|except|otherwise)\b.*", text)
             condition = f"{shared} {clause[cut:] or (exception[0] if exception else '')}"
             yield Directive(sentence, *parsed, condition.strip())
+
+
+def _opening_case(text: str, otherwise: str) -> tuple[str, str]:
+    """The condition that a text opens with, and the rest."""
+    parts = re.split(r", (?:then )?|: | then ", text, maxsplit=1) if opens_case(text) else []
+    return (parts[0], parts[1]) if len(parts) == 2 else (otherwise, text)
 
 
 def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
@@ -139,7 +152,12 @@ def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
             verb, _, rest = parts["action"].partition(" ")
             return (Force.FORBID, "", rest) if verb == "avoid" else (force, verb, rest)
     verb, _, rest = clause.partition(" ")
-    if verb != "be" and (term(verb) not in _IMPERATIVES or re.search(r"(?:[^s]s|ed|ing)$", verb)):
+    is_verb = term(verb) in _IMPERATIVES or (
+        verb not in STOP_WORDS and re.match(r"(?:the|an?|your|their|every) ", rest)
+    )
+    if verb != "be" and (
+        not is_verb or (re.search(r"(?:[^s]s|[^e]ed|ing|ly)$", verb) and verb not in ("reply", "apply"))
+    ):
         return None
     title = sentence.lead.plain if sentence.lead else next(iter(sentence.titles), "")
     return Force.FORBID if _NEGATIVE_TITLE.search(title) else Force.REQUIRE, verb, rest

@@ -4,9 +4,11 @@ import re
 from typing import NamedTuple
 
 _PIECE = re.compile(
-    r"""(?P<key>["']?(?P<name>[A-Za-z_][\w-]*)["']?\??\s*(?:=(?!=)|:)\s*(?:["'](?P<value>[\w -]*)["'])?)"""
+    r"""(?P<key>(?P<quote>["']?)(?P<name>[A-Za-z_][\w-]*)(?P=quote)\??\s*(?:=(?!=)|:)"""
+    r"""\s*(?:["'](?P<value>[\w -]*)["'])?)"""
     r"""|"[^"\n]*"|(?<!\w)'[^'\n]*'|<[^<>\n]*>|(?P<word>[A-Za-z_]\w*)|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<comma>,)"""
 )
+_ENDS_WORD = re.compile(r"[`?]?[,)]")
 _OBJECT_ARGUMENT = re.compile(r"\(\s*(?=\{)")
 _LONGEST = 1500
 
@@ -30,7 +32,7 @@ def entries_at(text: str, start: int) -> list[Entry]:
             return entries
         if depth == 1 and fresh and piece["key"]:
             entries.append(Entry(piece["name"], piece.start("name"), piece["value"]))
-        elif depth == 1 and fresh and piece["word"] and text.startswith((",", ")"), piece.end()):
+        elif depth == 1 and fresh and piece["word"] and _ENDS_WORD.match(text, piece.end()):
             entries.append(Entry(piece["word"], piece.start(), keyed=False))
         fresh = depth == 1 and bool(piece["comma"] or piece["open"])
     return []

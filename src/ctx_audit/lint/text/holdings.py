@@ -55,12 +55,27 @@ class Holding:
     def terms(self) -> frozenset[str]:
         return self.title_terms | terms_of(self.text)
 
-    @property
-    def is_data(self) -> bool:
-        """Whether it has several values or a run-time one, and is not mostly instructions."""
-        values = sum(max(1, len(_DATUM.findall(sentence.text))) for sentence in self.data)
-        filled = any(HOLE in sentence.text for sentence in self.data)
-        return (values >= 2 or filled) and 3 * len(self.data) >= len(self.sentences) - 1
+    @cached_property
+    def is_record(self) -> bool:
+        """Whether it gives one thing's values: `Name: Ana`, tagged fields, or a value filled in at run time."""
+        fields = sum(
+            bool(_PAIR.match(at.text)) or (_is_tagged(at) and not _ORDER.match(at.plain)) for at in self.sentences
+        )
+        return fields >= 2 or any(HOLE in sentence.text for sentence in self.data)
+
+    @cached_property
+    def is_table(self) -> bool:
+        """Whether it is mostly rows, fields or short items, as opposed to sentences."""
+        entries = sum(map(_is_entry, self.data))
+        return self.is_record or (entries >= 2 and 3 * entries >= len(self.sentences) - 1)
+
+    @cached_property
+    def is_statements(self) -> bool:
+        """Whether it is sentences that mostly state facts, and do not instruct."""
+        body = [sentence for sentence in self.sentences if sentence.form is not Form.HEADING]
+        facts = [sentence for sentence in body if not _ORDER.match(sentence.plain)]
+        figures = sum(len(_DATUM.findall(sentence.text)) for sentence in facts)
+        return 2 * len(facts) >= len(body) and (figures >= 2 or (bool(self.section) and len(facts) >= 3))
 
 
 def holdings_of(prompt: Wording) -> list[Holding]:
@@ -74,7 +89,9 @@ def holdings_of(prompt: Wording) -> list[Holding]:
             sections.setdefault(key, Holding(section.name, [], section)).sentences.append(sentence)
         if sentence.form is Form.HEADING:
             continue
-        above = sentence.lead or (sentence.previous if sentence.previous and _states_data(sentence.previous) else None)
+        previous = sentence.previous
+        continues = previous and (_states_data(previous) or previous.text[-1] not in ".!?")
+        above = sentence.lead or (previous if continues else None)
         opener = openers[sentence] = openers.get(above, above) if above else sentence
         passages.setdefault(opener, Holding(opener.text[:120], [])).sentences.append(sentence)
     return [*sections.values(), *passages.values()]
@@ -89,7 +106,17 @@ def _nearest(sentence: Sentence) -> Iterable[Section]:
 def _states_data(sentence: Sentence) -> bool:
     if sentence.form is Form.HEADING or _ORDER.match(sentence.plain):
         return False
-    if sentence.form is Form.ROW or _DATUM.search(sentence.text) or _PAIR.match(sentence.text):
+    return bool(_DATUM.search(sentence.text)) or _is_entry(sentence)
+
+
+def _is_entry(sentence: Sentence) -> bool:
+    if sentence.form is Form.ROW or _PAIR.match(sentence.text):
         return True
-    in_tag = bool(sentence.section and not sentence.section.level and sentence.section.parent)
-    return (sentence.form is Form.ITEM or in_tag) and len(sentence.text.split()) <= 5
+    short = len(sentence.text.split()) <= 6 and not sentence.text.endswith(".")
+    return short and (sentence.form is not Form.PROSE or _is_tagged(sentence) or bool(_DATUM.search(sentence.text)))
+
+
+def _is_tagged(sentence: Sentence) -> bool:
+    """Whether it is all that a tag inside another tag holds."""
+    section = sentence.section
+    return bool(section and not section.level and section.parent and section.end - section.start < 120)

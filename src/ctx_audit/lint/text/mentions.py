@@ -21,7 +21,7 @@ _ENDS_PHRASE = re.compile(
     r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b"
 )
 _SPELLED_OUT = re.compile(r"\bthe ((?:[a-z]+ ){1,3}[a-z]+) (?:tool|function)\b", re.I)
-_QUOTES = {"`": "`(", '"': '"', "'": "'", "*": "*", "\u201c": "\u201d", "[": "]"}
+_QUOTES = {"`": "`(=:", '"': '"', "'": "'", "*": "*", "\u201c": "\u201d", "[": "]"}
 
 
 @dataclass(eq=False)
@@ -41,6 +41,13 @@ class Mention:
     @property
     def origin(self) -> Origin:
         return self.sentence.origin(self.sentence.start + self.start, self.sentence.start + self.end)
+
+    @property
+    def column(self) -> str:
+        """The header above it, in a table."""
+        cells = self.sentence.cells
+        index = self.sentence.text.count("|", 0, self.start) - 1
+        return cells[index][0] if 0 <= index < len(cells) else ""
 
     @cached_property
     def in_longer_code(self) -> bool:

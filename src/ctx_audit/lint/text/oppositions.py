@@ -21,20 +21,24 @@ SAYING = frozenset(
 FILLER = terms_of(
     "reply answer response message output conversation chat question user customer people caller anyone everyone "
     "someone person end start top bottom beginning kind sort form type way off out up least clearly explicitly freely "
-    "liberally plenty lot few couple short brief quick friendly relevant appropriate final first again directly"
+    "liberally plenty lot few couple short brief quick friendly relevant appropriate final"
 )
 _STYLE = terms_of("emoji markdown bullet table heading name jargon slang humour humor joke exclamation bold link list")
 _LIGHT_HEADS = terms_of("estimate figure detail information info amount point mark formatting line")
 _ASKING = terms_of("ask request collect")
 _CALLING = terms_of("call invoke run use execute")
 _PREPOSITION = re.compile(r" (?:in|on|at|to|for|from|with|of|about|by|as|that|which|into|over|than) ")
+_POSITIONS = {
+    "start": re.compile(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
+    "end": re.compile(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
+}
+_LISTENERS = re.compile(r"\b(?:customer|user|caller|client|person)s?'")
 _MOST_ALIKE = 20
 
 
 class Conflict(NamedTuple):
     first: Sentence
     second: Sentence
-    subject: str
     sure: bool
 
 
@@ -43,7 +47,8 @@ class _Topic(NamedTuple):
     head: str  # the main noun
     qualifiers: frozenset[str]  # the words before the head
     rest: frozenset[str]
-    words: str
+    position: str  # in the reply: start, end or empty
+    owner: str  # "named" for `the customer's`, "implied" for `their`, or empty
 
     @property
     def terms(self) -> frozenset[str]:
@@ -74,20 +79,19 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
     covers = banned.qualifiers <= ordered.qualifiers and banned.rest == ordered.rest
     if ban.sentence is order.sentence or not (same or covers) or (ban.case and ban.case != order.case):
         return None
+    if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
+        return None
     if not same_occasion(ban.sentence, order.sentence, by_default=ban.absolute and order.absolute):
         return None
     # A rule followed at once by a narrower one is a rule and its exception.
-    adjacent = order.sentence in (ban.sentence.following, ban.sentence.previous)
+    adjacent = ban.sentence.block is order.sentence.block and 0 <= order.sentence.start - ban.sentence.end <= 6
     if ban.case != order.case:
         excepted = adjacent or re.search(r"\b(?:only|except\w*|however|but)\b", order.sentence.plain)
-        return (
-            None
-            if excepted or not (same and ban.absolute)
-            else Conflict(order.sentence, ban.sentence, banned.words, False)
-        )
+        sure = order.force is Force.REQUIRE
+        return Conflict(order.sentence, ban.sentence, sure) if same and ban.absolute and not excepted else None
     if not same and adjacent:
         return None
-    return Conflict(order.sentence, ban.sentence, banned.words, same or (ban.absolute and order.absolute))
+    return Conflict(order.sentence, ban.sentence, same or (ban.absolute and order.absolute))
 
 
 def _topics(directive: Directive) -> Iterator[_Topic]:
@@ -110,7 +114,7 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
 def _topic(verb: str, text: str) -> _Topic | None:
     phrases = [terms for phrase in _PREPOSITION.split(f" {text} ") if (terms := _content(phrase))]
     act = "say" if not verb or stem(verb) in SAYING else "ask" if term(verb) in _ASKING else term(verb)
-    if term(verb) in _CALLING:
+    if term(verb) in _CALLING or verb.startswith("address"):
         act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
     if act not in ("say", "ask", "use") and (
         not phrases or act in terms_of("apologise greet cite recommend summarise")
@@ -124,14 +128,10 @@ def _topic(verb: str, text: str) -> _Topic | None:
         first = first[:-1]
     head = term("cite") if first[-1] == term("source") else first[-1]
     rest = frozenset(word for phrase in phrases[1:] for word in phrase)
-    return _Topic(act, head, frozenset(first[:-1]), rest, f"{verb} {text}".strip())
+    position = next((name for name, wording in _POSITIONS.items() if wording.search(f"{verb} {text}")), "")
+    owner = "named" if _LISTENERS.search(text) else "implied" if "their " in text else ""
+    return _Topic(act, head, frozenset(first[:-1]), rest, position, owner)
 
 
 def _content(phrase: str) -> list[str]:
-    """`the customer's address` keeps its owner, while `tell the customer` loses its listener."""
-    words = words_of(phrase)
-    return [
-        term(word)
-        for word, following in zip(words, [*words[1:], ""], strict=False)
-        if word not in STOP_WORDS and (term(word) not in FILLER or following == "s")
-    ]
+    return [term(word) for word in words_of(phrase) if word not in STOP_WORDS and term(word) not in FILLER]

@@ -1,15 +1,16 @@
 """Tells a name that is meant as a tool from a field, a value, a file or a command."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
 
 from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
-from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.sentences import Form
 from ctx_audit.lint.text.stances import Stance
 from ctx_audit.lint.text.toolset import name_terms, names_in, unprefixed
-from ctx_audit.lint.text.words import ACTIONS, folded, terms_of, words_of
+from ctx_audit.lint.text.words import ACTIONS, folded, term, terms_of, words_of
 from ctx_audit.model import OutputSchema
 
 
@@ -47,16 +48,25 @@ _THING_AFTER = re.compile(
     rf"(?:(?:,? (?:or|and) |, ){NAME})* {_THING}\b| ?[=>}}]| (?:means|is (?:true|false|set)|set to|as)\b"
 )
 _OPTIONAL = re.compile(
-    r"\b(?:if|when|where|whenever)\b[^.;]{0,50}\b(?:available|offered|provided|enabled|present|exists?|have access"
-    r"|installed"
-    r"|connected|configured)\b|\bif you have (?:an?|the) |\bmay (?:not )?(?:have|be available)|\bsuch as\b"
+    r"\b(?:if|when|where|whenever)(?: [^.;,]{0,50}\b(?:tools?|servers?|it|they|\w+_\w+) (?:is |are )?| )"
+    r"(?:available|offered|provided|enabled|present|exists?|installed|connected|configured)\b"
+    r"|\bif you have (?:an?|the|access) [^,]*tool|\bmay (?:not )?(?:have|be available)|\bsuch as\b"
 )
 _SOMEONE_ELSE = re.compile(
-    r"\b(?:(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|team|frontend|platform"
-    r"|it)"
-    r" (?:will|can|may|should|must|then)|(?:users?|customers?|them|developers?) (?:how )?to) (?:\w+ )?(?:call|use"
-    r"|run|invoke) (?:the )?$"
+    r"\b(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|them|team|frontend|platform"
+    r"|it|users?|customers?|managers?|humans?|admins?|engineers?|operators?)(?: (?:will|can|may|should|must|then|how"
+    r"|to))*"
+    r" (?:call|use|run|invoke) (?:the )?$"
 )
+_WRITTEN_WITH = re.compile(
+    r"\b(?:reply|respond|answer|sign off|end|prefix|mark|tag|label|fails?|filter|sort)\b[^,;]{0,30}\b(?:with|using) $"
+)
+_FOR_A_TASK = re.compile(
+    r" to (?:see|check|find|look|get|fetch|search|retrieve|create|send|book|update|cancel|calculate|verify|record"
+    r"|log)\b"
+)
+_CLAUSE_START = re.compile(r"(?:^\W*|[;:,] |\b(?:and|but|while) )(?:the )?$")
+_STATES = re.compile(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error")
 _TOOL_TITLE = re.compile(r"\b(?:tools?|functions)\b")
 _ITEM_START = re.compile(r"\W*(?:tool name=)?$")
 _ABOUT_CODE = terms_of("python javascript typescript sql snippet sdk library codebase script shell terminal repository")
@@ -72,17 +82,20 @@ def ordered_names(brief: Brief) -> Iterator[tuple[Mention, Evidence]]:
     schema = brief.call.output_schema.content if brief.call.output_schema else None
     fields = {folded(name) for name in names_in(schema.schema)} if isinstance(schema, OutputSchema) else set()
     for wording in brief.wordings:
-        rosters = {_list_of(at.sentence) for at in wording.mentions if at.tool and _opens_item(at)}
+        rosters = {_slot(at) for at in wording.mentions if at.tool} - {None}
+        spellings = Counter({at.tool.name: _misspelt(at) for at in wording.mentions if at.tool}.values())
+        # A prompt that writes most names in a style of its own is not a slip, and models follow it.
+        slip = Evidence.LIKELY if spellings[True] > max(1, spellings[False]) else Evidence.SURE
         things = {at.name for at in wording.mentions if not at.tool and _names_a_thing(at)}
         for mention in wording.mentions:
             if mention.tool:
                 if _misspelt(mention) and wording.stance(mention) is Stance.REQUIRE:
-                    yield mention, Evidence.SURE
+                    yield mention, slip
                 continue
             key = folded(mention.name)
             if key in fields or key in brief.toolset.schema_names or not _may_be_order(mention, wording):
                 continue
-            listed = _opens_item(mention) and _list_of(mention.sentence) in rosters
+            listed = _slot(mention) in rosters
             if evidence := _evidence(mention, brief, wording, runs_code, listed, mention.name in things):
                 yield mention, evidence
 
@@ -98,7 +111,9 @@ def _misspelt(mention: Mention) -> bool:
 
 def _may_be_order(mention: Mention, wording: Wording) -> bool:
     name = mention.name.removeprefix("functions.")
-    if _NOT_A_NAME.search(name) or mention.in_longer_code or mention.sentence.form is Form.CODE:
+    if _NOT_A_NAME.search(name) or mention.in_longer_code or re.search("arg|param|input|field", mention.column):
+        return False
+    if mention.sentence.form is Form.CODE and not _slot(mention):
         return False
     if wording.stance(mention) in (Stance.FORBID, Stance.LIMIT):
         return False
@@ -109,29 +124,53 @@ def _evidence(
     mention: Mention, brief: Brief, wording: Wording, runs_code: bool, listed: bool, is_thing: bool
 ) -> Evidence | None:
     before, after, sentence = mention.before[-120:], mention.after, mention.sentence
-    compound = len(words_of(mention.name)) > 1
-    marked = mention.quoted or "-" not in mention.name
-    terms = name_terms(mention.name)
-    acts = compound and bool(terms) and terms[0] in ACTIONS and not words_of(unprefixed(mention.name))[0].endswith("ed")
+    compound, acts = len(words_of(mention.name)) > 1, _names_an_action(mention)
     if _TOOL_AFTER.match(after) or _TOOL_BEFORE.search(before) or mention.name.startswith("mcp__"):
-        return Evidence.SURE if (marked or acts) and (compound or not runs_code) else None
-    if is_thing:
+        marked = mention.quoted or "_" in mention.name or acts
+        return _unless_example(mention, brief) if marked and (compound or not runs_code) else None
+    if is_thing or _WRITTEN_WITH.search(before):
         return None
     called = bool(_CALL_BEFORE.search(before) or _CALL_AFTER.match(after))
-    if called and not compound:
-        called = sentence.text[mention.start - 1] == "`"
-    titled = any(
-        _TOOL_TITLE.search(title) for title in [*sentence.titles[:1], sentence.lead.plain if sentence.lead else ""]
-    )
+    called = called and (sentence.text[mention.start - 1] == "`" or (compound and (acts or mention.name[0].islower())))
     used = wording.stance(mention) is Stance.REQUIRE
-    hinted = used or after.startswith("(") or bool(_SUBJECT.match(after) or _STEP.search(before))
-    near = compound and (hinted or listed) and not acts and _is_variant(mention.name, brief)
-    if not (called or near or (acts and (hinted or listed)) or (listed and titled and compound)):
+    is_subject = _SUBJECT.match(after) and _CLAUSE_START.search(before)
+    hinted = used or listed or after.startswith("(") or is_subject or _STEP.search(before)
+    unlike_a_field = "_" in mention.name and not re.fullmatch(_THING, words_of(mention.name)[-1])
+    for_task = unlike_a_field and before.endswith(("use ", "run ")) and _FOR_A_TASK.match(after)
+    in_roster = listed and compound and _under_tools_title(mention)
+    variant = compound and hinted and _is_variant(mention.name, brief)
+    if not (called or for_task or in_roster or variant or (acts and hinted)):
         return None
-    about_code = runs_code or terms_of(sentence.plain) & _ABOUT_CODE
-    if about_code and not (listed and titled) and not _is_variant(mention.name, brief):
+    if (runs_code or terms_of(sentence.plain) & _ABOUT_CODE) and not (in_roster or variant):
         return Evidence.LIKELY if called and acts and not after.startswith("(") else None
-    return Evidence.LIKELY if sentence.tool and not (called or used) else Evidence.SURE
+    if sentence.form is Form.CODE:
+        return Evidence.SURE if listed or variant else None
+    return Evidence.LIKELY if sentence.tool and not (called or used) else _unless_example(mention, brief)
+
+
+def _unless_example(mention: Mention, brief: Brief) -> Evidence:
+    """Examples often use made-up tools, but one that is close to a real name is a stale copy."""
+    made_up = mention.sentence.illustrates and not brief.toolset.near(mention.name)
+    return Evidence.LIKELY if made_up else Evidence.SURE
+
+
+def _names_an_action(mention: Mention) -> bool:
+    words = words_of(unprefixed(mention.name))
+    # Unquoted, `PayPal` is a brand.
+    if len(words) < 2 or (mention.name[0].isupper() and not mention.quoted and not mention.after.startswith("(")):
+        return False
+    if words[-1] in ("lookup", "search", "checker", "finder", "calculator", "tool"):
+        return True
+    return term(words[0]) in ACTIONS and not words[0].endswith("ed") and not _STATES.fullmatch(words[-1])
+
+
+def _under_tools_title(mention: Mention) -> bool:
+    sentence = mention.sentence
+    titles = [
+        *sentence.titles[: 2 if sentence.form is Form.HEADING else 1],
+        sentence.lead.plain if sentence.lead else "",
+    ]
+    return any(map(_TOOL_TITLE.search, titles))
 
 
 def _is_variant(name: str, brief: Brief) -> bool:
@@ -147,17 +186,23 @@ def _names_a_thing(mention: Mention) -> bool:
     )
 
 
-def _opens_item(mention: Mention) -> bool:
-    sentence = mention.sentence
+def _slot(mention: Mention) -> object:
+    """The place that it takes in a list or table, equal for the same place in every item; None in running text."""
+    sentence, section = mention.sentence, mention.sentence.section
     if sentence.form is Form.ROW:
-        return mention.before.endswith("| ") and mention.after.lstrip().startswith("|")
-    return bool(_ITEM_START.match(mention.before)) and (
-        sentence.form is not Form.PROSE or not mention.after[1:2].isalpha()
-    )
-
-
-def _list_of(sentence: Sentence) -> object:
-    """What the items of one list have in common."""
-    section = sentence.section
+        place = mention.column if mention.before.endswith("| ") and mention.after.startswith(" |") else ""
+    elif sentence.form is Form.CODE:
+        is_call = (not mention.before and mention.after.startswith("(")) or mention.before.endswith(
+            ("name: ", "tool: ")
+        )
+        place = "call" if is_call else ""
+    elif _ITEM_START.match(mention.before) and (sentence.form is not Form.PROSE or not mention.after[1:2].isalpha()):
+        place = "start"
+    else:
+        place = "end" if mention.after in ("", ".") and mention.before.endswith((": ", "> ", "\u2192 ")) else ""
     own_section = section and (sentence.form is Form.HEADING or (not section.level and section.name == "tool"))
-    return sentence.block, sentence.lead, section.parent if section and own_section else section
+    return (
+        (sentence.block, sentence.lead, section.parent if section and own_section else section, place)
+        if place
+        else None
+    )

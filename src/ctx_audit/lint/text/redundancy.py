@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ctx_audit.lint.text.briefs import Brief
@@ -31,16 +32,28 @@ _FROM_EARLIER_TURN = re.compile(
 _SPARING = re.compile(
     r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b"
 )
-_GOES_BEYOND = re.compile(
+_OTHER_DATA = re.compile(
     r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here)|beyond|older|more detail"
-    r"|the rest"
-    r"|full|exceptions?|closures?|live|real[- ]time|today|latest|up[- ]to[- ]date|out of date|outdated|stale|changes?"
-    r"|vary|varies|typical(?:ly)?|usual(?:ly)?|approximate|rough|indicative|exact|excerpt|most popular|examples?)\b"
+    r"|the rest|exceptions?|closures?|excerpt|most popular|examples?)\b"
 )
-_LIVE = terms_of("live realtime today now latest temporary exception closure disruption delay remaining availability")
-_OF_THE_SUBJECT = terms_of("identifier user customer patient member account number")
-_VAGUE = terms_of("current standard our profile summary overview table sheet card schedule guide reference text about")
-_TIMES = {"hour": terms_of("time"), "tim": terms_of("hours")}
+_BETTER_DATA = re.compile(
+    r"\b(?:live|real[- ]time|today|up[- ]to[- ]date|out of date|outdated|stale|changes?|vary|varies|typical(?:ly)?"
+    r"|usual(?:ly)?|approximate|rough|indicative)\b"
+)
+_LIVE = terms_of(
+    "live realtime today now latest temporary exception closure disruption delay remaining availability available free "
+    "upcoming recent unpaid outstanding owe special"
+)
+_PERSON = terms_of("user customer patient member account profile guest student employee caller tenant subscriber")
+_IDENTITY = _PERSON | terms_of("identifier number")
+# Things that are written down once and looked up, as opposed to things that happen.
+_REFERENCE = terms_of("hours price policy menu plan catalog faq glossary timetable terms branch address contact zone")
+_VAGUE = terms_of(
+    "current standard profile summary overview table sheet card schedule guide reference text store shop business "
+    "company when"
+)
+_TIMES = terms_of("hours times open")
+_ABOUT_TOOLS = terms_of("tool capability function example")
 _MOST_CANDIDATES = 30
 
 
@@ -59,11 +72,14 @@ def redundancies(brief: Brief) -> Iterator[Redundancy]:
     by_name = {section_key(holding.title): holding for holding in holdings if holding.section}
     by_term: dict[str, list[Holding]] = {}
     for holding in holdings:
-        if holding.is_data and sum(bool(brief.prompt.tools_in(at)) for at in holding.data) * 2 < len(holding.data):
+        naming = sum(bool(brief.prompt.tools_in(sentence)) for sentence in holding.sentences)
+        lists_tools = 3 * naming > len(holding.sentences) or holding.title_terms & _ABOUT_TOOLS
+        if not lists_tools and (holding.is_table or holding.is_statements):
             for word in holding.terms:
                 by_term.setdefault(word, []).append(holding)
     for tool in readers:
-        related = [holding for word in sorted(subject_of(tool)) for holding in by_term.get(word, [])[:_MOST_CANDIDATES]]
+        words = sorted(subject_of(tool) | _described(tool))[:_MOST_CANDIDATES]
+        related = [holding for word in words for holding in by_term.get(word, [])[:_MOST_CANDIDATES]]
         fits = {holding: _fit(tool, holding) for holding in related}
         best = max(fits, key=lambda holding: (fits[holding], bool(holding.section), -len(holding.text)), default=None)
         fit = fits[best] if best else 0
@@ -76,34 +92,42 @@ def redundancies(brief: Brief) -> Iterator[Redundancy]:
 
 def _fit(tool: Tool, holding: Holding) -> float:
     """From 2 it is surely the same data, and from 1 probably."""
-    subject = subject_of(tool) - _VAGUE or subject_of(tool)
-    title = holding.title_terms.union(*(_TIMES.get(word, ()) for word in holding.title_terms))
-    described = terms_of(tool.description[:300]) - READING_VERBS - PADDING - _VAGUE
-    covered = len(described & holding.terms) / len(described) if described else 0
-    own_title = holding.title_terms - PADDING - _VAGUE
+    subject, described = subject_of(tool) - _VAGUE or subject_of(tool), _described(tool)
+    title = holding.title_terms
+    if subject & _TIMES and (len(title & _TIMES) > 1 or title & _TIMES & (subject | described)):
+        title |= _TIMES
+    own_title = holding.title_terms - PADDING - _VAGUE - _TIMES if holding.section else frozenset()
+    shared = described & (holding.terms | title)
+    covered = len(shared) / len(described) if described else 0
+    kept_on_file = bool(subject & _REFERENCE) or holding.is_record
+    if not subject or not (holding.is_table or subject & _REFERENCE):
+        return covered if subject <= title and len(shared - subject) >= 2 else 0
     if subject <= title:
-        narrower = holding.section and own_title - subject - described - terms_of("time hours")
-        return (1.5 if narrower else 2 if holding.section or len(subject) > 1 else 1.6) + covered
-    if holding.section and own_title and own_title <= subject | described and subject & title:
-        return 1.5 + covered if subject <= holding.terms | described else covered
-    if holding.section and own_title and own_title <= described and len(own_title) > 1:
-        return 1.5 + covered
-    return 1.4 + covered if len(described & holding.terms) >= 3 and covered >= 0.6 else covered / 2
+        if own_title - subject - described:
+            return 1.3 + covered
+        return (2 if kept_on_file or len(subject) > 1 else 1.5) + covered
+    if own_title and own_title <= subject | described and own_title & subject and own_title - _PERSON:
+        return 1.5 + covered if subject <= holding.terms | _VAGUE else covered
+    return 1.25 + covered if len(shared) >= 3 and covered >= 0.6 and len(holding.sentences) <= 40 else 0
+
+
+@lru_cache(maxsize=1024)
+def _described(tool: Tool) -> frozenset[str]:
+    return terms_of(tool.description[:300]) - READING_VERBS - PADDING - _VAGUE
 
 
 def _goes_beyond(tool: Tool, holding: Holding, mentions: list[Mention]) -> bool:
-    keys = [terms_of(name) for name in required_of(tool.schema)]
-    # The prompt's user has one record, but a table of many things is not the whole of a lookup by name.
-    about_one = subject_of(tool) | _OF_THE_SUBJECT
-    if any(not (key <= about_one and key & _OF_THE_SUBJECT and subject_of(tool) & _PERSON) for key in keys):
-        return True
-    if (terms_of(tool.description) | subject_of(tool)) & _LIVE - holding.terms:
+    subject = subject_of(tool)
+    # The prompt's user has one record, and a week has seven days; any other key may reach what the prompt lacks.
+    for key in map(terms_of, required_of(tool.schema)):
+        own_record = key <= subject | _IDENTITY and subject & _PERSON and holding.is_record
+        if not own_record and not (key <= terms_of("day weekday week") and subject & _TIMES):
+            return True
+    personal = re.search(r"\b(?:user|customer|caller|member)'s", tool.description) and not holding.terms & _PERSON
+    if personal or (terms_of(tool.description) | subject) & _LIVE - holding.terms:
         return True
     around = [holding.title.lower(), *(at.sentence.plain for at in mentions)]
-    return any(_GOES_BEYOND.search(text) for text in around)
-
-
-_PERSON = terms_of("user customer patient member account profile guest student employee caller tenant subscriber")
+    return any(_OTHER_DATA.search(text) or _BETTER_DATA.search(text) for text in around)
 
 
 def _admitted(
@@ -127,7 +151,7 @@ def _admitted(
     )
     if already and discouraged:
         return Redundancy(tool, holding, sentence, sure=True)
-    if not discouraged and ((_GOES_BEYOND.search(sentence.plain) and not already) or not (holding or already)):
+    if not discouraged and ((_OTHER_DATA.search(sentence.plain) and not already) or not (holding or already)):
         return None
     if re.search(r"\b(?:until|before|without (?!calling|using))\b", sentence.plain) and not already:
         return None

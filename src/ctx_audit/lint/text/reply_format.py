@@ -9,6 +9,7 @@ from ctx_audit.lint.text.choices import choices_in
 from ctx_audit.lint.text.directives import Directive, Force
 from ctx_audit.lint.text.examples import entries_at
 from ctx_audit.lint.text.oppositions import FILLER
+from ctx_audit.lint.text.scopes import label_of
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.toolset import choices_of, names_in, nearest, properties_of, schema_parts
 from ctx_audit.lint.text.words import folded, terms_of, words_of
@@ -18,15 +19,20 @@ from ctx_audit.wording import listed
 _REPLYING = re.compile(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")
 _LISTS_FIELDS = re.compile(r"\b(?:fields?|keys?|properties|json(?: object)? (?:with|containing))\b")
 _FIELD_LIST = re.compile(
-    r"\b(?:fields|keys|properties|(?:JSON|object) (?:with|containing)):? (?!the\b|these\b)((?:\w+(?:,? and "
-    r"|, ))+\w+)\W*$"
+    r"\b(?:fields|keys|properties|(?:JSON|object) (?:with|containing)):? (?!the\b|these\b)"
+    r"((?:\w+(?:,? and |, ))+\w+)\W*$"
 )
-_BARE_REPLY = re.compile(
-    r"(?:with |in |as )?(?:just |only )?(?:an? |one )?(?:single |numbered |markdown |short |plain )*"
-    r"(?:word|number|letter|table|list|yes or no|paragraphs?|sentences?)(?: and nothing else)?"
+_FILLED_IN = re.compile(r"\b(?:put|give|write|set|fill|report|place|record|include|add)\b(?:(?!\bfrom\b)[^;])* the $")
+_SHAPES = terms_of("format table list paragraph sentence document report heading one two three block output code")
+_WHOLE_REPLY = re.compile(
+    r"(?:reply|respond|answer|output|return|\w+ (?:your|the|each|every) (?:final )?(?:reply|answer|response|output))"
+    r" (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one )?(?:single |numbered |short |plain )*"
+    r"(?:word|number|letter|table|list|yes or no)|an? (?:\w+ )?paragraph"
+    r"|<\w+>(?: ?</\w+>)? tags?)(?: and nothing else)?"
 )
 _ALTERNATIVES = re.compile(
-    r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?((?:[`"']?[\w-]+[`"']?(?:,? or |, | ?[|/] ?))+[`"']?[\w-]+)[`"']?[.)]?$"""
+    r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?"""
+    r"""((?:[`"']?[\w-]+[`"']?(?:,? or |, | ?[|/] ?))+[`"']?[\w-]+)[`"']?[.)]?$"""
 )
 _OBJECT = re.compile(r"""\{(?=\s*["']\w+["']\s*:)""")
 
@@ -42,13 +48,13 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
     names = names_in(schema)
     field_terms = terms_of(" ".join(names)) - FILLER
     speaks_of_json = any(at.force is not Force.FORBID and "json" in at.object for at in brief.prompt.directives)
-    for directive in brief.prompt.directives:
-        if not directive.case and (wanted := _other_format(directive, speaks_of_json)):
-            if (
-                not field_terms & terms_of(" ".join(directive.sentence.titles[:1]))
-                and "field" not in directive.sentence.plain
-            ):
-                yield Mismatch(directive.sentence.whole, "format", f"{wanted}, but the request forces JSON")
+    for directive in () if speaks_of_json else brief.prompt.directives:
+        sentence = directive.sentence
+        about_field = (
+            field_terms & terms_of(" ".join([*sentence.titles[:1], label_of(sentence)])) or "field" in sentence.plain
+        )
+        if not directive.case and not about_field and (wanted := _other_format(directive)):
+            yield Mismatch(sentence.whole, "format", f"{wanted}, but the request forces JSON")
     if not properties_of(schema):
         return
     enums = {
@@ -68,40 +74,41 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
         yield from _foreign_values(sentence, enums)
 
 
-def _other_format(directive: Directive, speaks_of_json: bool) -> str | None:
+def _other_format(directive: Directive) -> str | None:
     if directive.force is Force.FORBID:
         banned = re.split(r",? or |, ", directive.object)
-        bans_json = any(terms_of(part) - FILLER - terms_of("format") == {"json"} for part in banned)
-        return "forbids JSON" if bans_json and not speaks_of_json else None
-    if speaks_of_json or directive.force is not Force.REQUIRE:
+        return "forbids JSON" if any(terms_of(part) - FILLER - _SHAPES == {"json"} for part in banned) else None
+    if directive.force is Force.PREFER:
         return None
     for choice in choices_in(directive):
-        if (
-            choice.subject in ("format", "layout")
-            and choice.words != "json"
-            and not choice.scope - terms_of("table list paragraph")
-        ):
+        if choice.subject in ("format", "layout") and not choice.scope - _SHAPES:
             return f"asks for {choice.words}"
-    bare = directive.verb in ("reply", "respond", "answer", "output", "return") and _BARE_REPLY.fullmatch(
-        directive.object
-    )
-    if bare and not re.search("sentence|paragraph", directive.object):
-        return f"asks for {re.sub('^(?:with|in|as) ', '', directive.object)}"
-    return None
+    whole = _WHOLE_REPLY.fullmatch(f"{directive.verb} {directive.object}")
+    return f"asks for {whole['shape']}" if whole else None
 
 
 def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]:
     """Names that the prompt gives as fields of the reply, with their offsets."""
     lead = sentence.lead or sentence.previous
     introduction = " ".join([sentence.plain, lead.plain if lead else "", *sentence.titles[:1]])
-    if not _REPLYING.search(introduction) or re.search(r"\b(?:input|receive|given|tool|not|never)\b", introduction):
+    if re.search(r"\b(?:input|receive|given|tool|not|never|schema)\b", introduction):
         return
     if brief.prompt.tools_in(sentence) or brief.prompt.tools_in(lead):
         return
+    if not _REPLYING.search(introduction):
+        for mention in brief.prompt.by_sentence.get(sentence, ()) if not brief.toolset.tools else ():
+            if _FILLED_IN.search(mention.before[-100:]) and re.match(r" (?:field|key)(?! of| from)", mention.after):
+                yield mention.name, sentence.start + mention.start
+        return
     text = sentence.block.text
     if opening := _OBJECT.search(text, sentence.start, sentence.end + 40):
-        if opening.start() < sentence.end:
-            yield from ((entry.name, entry.start) for entry in entries_at(text, opening.start()))
+        # An object inside another one, or a pasted schema, is not the reply.
+        is_outermost = opening.start() < sentence.end and not text[
+            max(0, opening.start() - 40) : opening.start()
+        ].rstrip().endswith(('":', "[", ","))
+        entries = entries_at(text, opening.start()) if is_outermost else []
+        if not {"properties", "schema", "json_schema"} & {entry.name for entry in entries}:
+            yield from ((entry.name, entry.start) for entry in entries)
     elif _LISTS_FIELDS.search(sentence.plain) and sentence.form is not Form.CODE:
         for mention in brief.prompt.by_sentence.get(sentence, ()):
             is_value = (
@@ -118,8 +125,8 @@ def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]
         and not sentence.previous
         and _LISTS_FIELDS.search(sentence.lead.plain)
     ):
-        if item := re.match(r"""[`"*]*(\w+)[`"*]*(?:$|:| \(| [-\u2013\u2014] )""", sentence.text):
-            yield item[1], sentence.start + item.start(1)
+        item = re.match(r"""[`"*]*(\w+)[`"*]*(?:$|:| \(| [-\u2013\u2014] )""", sentence.text)
+        yield from [(item[1], sentence.start + item.start(1))] if item else []
 
 
 def _foreign_values(sentence: Sentence, enums: dict[str, list[str]]) -> Iterator[Mismatch]:
@@ -132,11 +139,7 @@ def _foreign_values(sentence: Sentence, enums: dict[str, list[str]]) -> Iterator
         allowed = set(map(folded, choices))
         foreign = [value for value in values if folded(value) not in allowed and value != "null"]
         others = {folded(choice) for other in enums.values() for choice in other}
-        if (
-            foreign
-            and not set(map(folded, values)) <= others
-            and (set(words_of(name)) <= named or len(values) - len(foreign) >= 2)
-        ):
-            yield Mismatch(
-                sentence.whole, name, f"allows {listed(foreign)} for {name}, which the output schema does not"
-            )
+        about_it = set(words_of(name)) <= named or len(values) - len(foreign) >= 2
+        if foreign and about_it and not set(map(folded, values)) <= others:
+            problem = f"allows {listed(foreign)} for {name}, which the output schema does not"
+            yield Mismatch(sentence.whole, name, problem)

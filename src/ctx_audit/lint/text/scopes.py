@@ -23,16 +23,20 @@ _OCCASIONS = terms_of(
 _LABEL = re.compile(r"([a-z][\w /-]{0,30}): ")
 
 
-def titles_over(sentence: Sentence) -> set[str]:
+def label_of(sentence: Sentence) -> str:
+    """The `sms` of `SMS: keep it short`, or the first cell of a row."""
+    label = _LABEL.match(sentence.plain)
+    return label[1] if label else next((cell for _, cell in sentence.cells[:-1]), "")
+
+
+def _titles_over(sentence: Sentence) -> set[str]:
     """Its headings, its lead-ins and its own label."""
     titles = set(sentence.titles)
     lead = sentence.lead
     while lead:
         titles.add(lead.plain)
         lead = lead.lead
-    opener = sentence.previous or sentence
-    if label := _LABEL.match(opener.plain):
-        titles.add(label[1])
+    titles.add(label_of(sentence) or (label_of(sentence.previous) if sentence.previous else ""))
     return titles | ({f"the tool {sentence.tool.name}"} if sentence.tool else set())
 
 
@@ -40,7 +44,7 @@ def same_occasion(one: Sentence, other: Sentence, *, by_default: bool) -> bool:
     """`by_default` settles it for two different topics, such as Refunds and Privacy, which may or may not overlap."""
     if one.tool and other.tool and one.tool is not other.tool:
         return False
-    mine, theirs = titles_over(one), titles_over(other)
+    mine, theirs = _titles_over(one), _titles_over(other)
     left, right = (_particular(titles) for titles in (mine - theirs, theirs - mine))
     if not left or not right:
         return by_default or not (left | right) & _OCCASIONS

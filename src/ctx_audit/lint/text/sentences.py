@@ -20,7 +20,7 @@ _BREAK = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][\"
 _SPACE = re.compile(r"\s*")
 _EXAMPLE = re.compile(r"\b(?:examples?|samples?|few shots?|demonstrations?|transcripts?|dialogues?|e g$)\b")
 _SPEAKER = re.compile(
-    r"\W{0,2}(?:user|human|customer|assistant|agent|ai|q|a|bad|good|wrong|input|output)\W{0,2}:", re.I
+    r"\W{0,2}(?:user|human|customer|assistant|agent|ai|q|a|bad|good|wrong|input|output|tool call)\W{0,2}:", re.I
 )
 _WRAPPED_LENGTH = 40
 _LONGEST = 1200  # beyond this it is data, and is read no further
@@ -62,6 +62,14 @@ class Sentence:
     def titles(self) -> list[str]:
         """The names of the sections around it, innermost first, as plain words."""
         return [" ".join(words_of(section.name)) for section in self.section.outward] if self.section else []
+
+    @property
+    def cells(self) -> list[tuple[str, str]]:
+        """For a row of a table, each cell with its column's header, as plain text."""
+        if self.form is not Form.ROW or not self.lead or self.lead.form is not Form.ROW:
+            return []
+        headers, cells = ([cell.strip() for cell in row.plain.strip("|").split("|")] for row in (self.lead, self))
+        return list(zip(headers, cells, strict=False))
 
     @cached_property
     def illustrates(self) -> bool:
@@ -142,7 +150,8 @@ def _cuts(text: str, unit: _Unit) -> Iterator[tuple[int, int]]:
     start = unit.start
     if unit.form in (Form.PROSE, Form.ITEM):
         for found in _BREAK.finditer(text, unit.start, unit.end):
-            if start < found.end() < unit.end:
+            in_code = text.count("`", max(start, found.start() - _LONGEST), found.start()) % 2
+            if start < found.end() < unit.end and not in_code:
                 yield start, found.end()
                 start = _SPACE.match(text, found.end()).end()  # type: ignore[union-attr]
     yield start, unit.end

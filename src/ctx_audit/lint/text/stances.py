@@ -28,7 +28,8 @@ EMPHASIS = (
     r"|for anything|on any account|in any (?:case|situation|event|conversation))"
 )
 NEVER = (
-    r"(?:never|(?:do|must|should|shall|may|can|will|are|is) not|dont|no longer|avoid|refrain from|stop|not to"
+    r"(?:(?:(?:must|should|shall|may|can|will|are to) )?never|(?:do|must|should|shall|may|can|will|are|is) not|dont"
+    r"|no longer|avoid|refrain from|stop|not to"
     r"|(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
     r"|(?:forbidden|prohibited|banned|barred) (?:to|from)|(?:no|not have) (?:permission|authority) to"
     r"|(?:under no circumstances?|on no account|at no (?:time|point)|in no (?:case|event)),?"
@@ -38,7 +39,7 @@ _OTHERS = rf"(?:either |both )?(?:(?:the )?{_ANY}(?:\(\))?(?: {_KIND})?(?:,? (?:
 _OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:? (?:named |called )?)?$"
 _BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
 _BAN_BEFORE = re.compile(
-    rf"\b(?:{_BAN_VERB}:?|avoid|ignore|disregard|never|no|no (?:calls? to|use of)|hands off"
+    rf"\b(?:{_BAN_VERB}:?|(?<!not )(?<!never )(?:avoid|ignore|disregard)|never|no|no (?:calls? to|use of)|hands off"
     rf"|(?:stay|keep|steer) (?:away from|clear of)) {_OBJECT}"
 )
 BANNED = (
@@ -63,9 +64,10 @@ _BAN_TITLE = re.compile(
     rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{BANNED}(?: {_KIND})?"
     rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{BANNED}|to avoid)"
     rf"|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
-    rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|^never)"
+    rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|\b{NEVER})"
     rf"(?:,? {EMPHASIS})?\W*$"
 )
+_BAN_CELL = re.compile(rf"(?:{BANNED}|{NEVER} {_CALL}(?: it| this)?)\W*")
 _INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
 # What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
 _OUTRIGHT = re.compile(
@@ -73,14 +75,15 @@ _OUTRIGHT = re.compile(
     r"|altogether|completely|by (?:you|the \w+)|(?:to|for) you|until further notice|going forward|either"
     r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role"
     r"|assistant|agent)))*"
-    r"(?:\W*$|[.!;:|)]| ?[(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter"
+    r"(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter"
     r"|regardless"
     r"|whatever|however|which|so\b|and (?:must|should|will|is|may|never|do not))|, (?:it|they|that|this|use|call|we"
     r"|and)\b)"
 )
 _TAKEN_BACK = re.compile(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
 _NEGATIVE_BEFORE = re.compile(
-    r"\b(?:never|not|no|dont|avoid\w*|without|instead of|rather than|skip|refrain|stop|unnecessary|over|formerly"
+    r"\b(?:never|not|no|dont|avoid\w*|without|instead of|rather than|skip|refrain|stop|unnecessary|prefer .* (?:over"
+    r"|to)|formerly"
     rf"|previously|replaces?|replaced|used to|old|was)\b(?:(?!\b(?:but|then|instead|first"
     rf"|always)\b)[^,;:\u2014]){{0,70}}{_OBJECT}"
 )
@@ -92,10 +95,16 @@ _NEGATIVE_AFTER = re.compile(
 _PREREQUISITE = re.compile(
     rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}"
 )
+_DOUBLE_NEGATIVE = re.compile(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
+_GERUND = re.compile(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
+_LEFT_ALONE = re.compile(rf"\bleave {_OBJECT}")
 _CALL_BEFORE = re.compile(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
 _CALL_AFTER = re.compile(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
 _CLAUSE = re.compile(r".*(?:[;\u2014]| - )")
-_LABEL_ONLY = re.compile(r"[\W\d]*(?:the )?" + _OTHERS + "$")
+_LABEL_ONLY = re.compile(rf"[\W\d]*(?:{_CALL} )?{_OBJECT}")
+_CASE_LABEL = re.compile(
+    rf"(?:status|state)\b[^:]*:|[^:]*(?:{NAME}|\b(?:users?|customers?|guests?|mode|step \d))\W*: |\| [a-z][^|]*\| $"
+)
 _HARMLESS_LABEL = re.compile(
     r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict"
     r"|update)\b"
@@ -109,7 +118,7 @@ def stance_of(mention: Mention, named_next: bool) -> Stance:
     if ban := _ban(mention, before, named_next):
         opening, rest = ban
         return Stance.FORBID if is_outright(sentence, opening, rest) else Stance.LIMIT
-    if _PREREQUISITE.search(before):
+    if _PREREQUISITE.search(before) or _DOUBLE_NEGATIVE.search(before):
         return Stance.REQUIRE
     if _NEGATIVE_BEFORE.search(before) or _NEGATIVE_AFTER.match(after):
         return Stance.LIMIT
@@ -135,28 +144,33 @@ def is_outright(sentence: Sentence, opening: str, rest: str) -> bool:
     return bool(_OUTRIGHT.match(rest)) and not (_TAKEN_BACK.search(rest) or case_of(sentence) or sentence.illustrates)
 
 
-_CASE_LABEL = re.compile(rf"(?:status|state)\b[^:]*:|[^:]*(?:{NAME}|\b(?:users?|customers?|guests?|mode|step \d))\W*: ")
-
-
 def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | None:
     """The words before and after a ban on the mentioned tool, if there is one."""
     sentence, after = mention.sentence, mention.after
     if found := _BAN_BEFORE.search(before):
         return before[: found.start()], after
-    if (found := _BAN_AFTER.match(after)) and not _CALL_BEFORE.search(
-        before.replace("calling", "").replace("using", "")
-    ):
+    if (found := _LEFT_ALONE.search(before)) and "alone" in after[:12]:
+        return before[: found.start()], after.partition("alone")[2]
+    ordered = _CALL_BEFORE.search(before) and not _GERUND.search(before)
+    if not ordered and (found := _BAN_AFTER.match(after)):
         return before, after[found.end() :]
-    if (found := _BAN_BY_PRONOUN.search(after)) and TOOL not in after[: found.start()]:
+    if not ordered and (found := _BAN_BY_PRONOUN.search(after)) and TOOL not in after[: found.start()]:
         return before + after[: found.start()], after[found.end() :]
     if (inline := _INLINE_LIST.match(before)) and _BAN_TITLE.search(inline[1]):
         return inline[1], after
-    if _LABEL_ONLY.match(before) and _under_ban_title(sentence):
+    if _LABEL_ONLY.match(before) and (_under_ban_title(sentence) or _banned_by_cell(sentence)):
         return "", after
-    following = None if named_next or TOOL in after or _CALL_BEFORE.search(before) else sentence.following
+    following = None if named_next or TOOL in after or ordered else sentence.following
     if following and (found := _BAN_BY_PRONOUN.search(following.plain)):
         return f"{before}; {following.plain[: found.start()]}", following.plain[found.end() :]
     return None
+
+
+def _banned_by_cell(row: Sentence) -> bool:
+    return any(
+        _BAN_CELL.fullmatch(cell) or (cell == "no" and re.search("allow|permit|may|enabled|^use", header))
+        for header, cell in row.cells
+    )
 
 
 def _under_ban_title(sentence: Sentence) -> bool:

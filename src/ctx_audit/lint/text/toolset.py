@@ -26,16 +26,19 @@ def name_terms(name: str) -> tuple[str, ...]:
 def subject_of(tool: Tool) -> frozenset[str]:
     """What a tool's name says that it fetches: `get_opening_hours` gives opening and hours."""
     terms = name_terms(tool.name)
-    return frozenset(terms[1:] if terms and terms[0] in READING_VERBS else terms) - READING_VERBS - PADDING
+    if terms and terms[0] in READING_VERBS:
+        return frozenset(terms[1:]) - PADDING
+    return frozenset(terms) - READING_VERBS - PADDING
 
 
 def only_reads(tool: Tool) -> bool:
     """Whether its name, or failing that its description, says that it fetches something."""
-    first = next(iter(name_terms(tool.name)), "")
-    described = [term(word) for word in words_of(tool.description[:40])[:1]]
-    if first in READING_VERBS:
+    named = next(iter(name_terms(tool.name)), "")
+    described = next(map(term, words_of(tool.description[:40])), "")
+    if named in READING_VERBS or described in READING_VERBS:
         return True
-    return described[0] in READING_VERBS or not {first, described[0]} & ACTIONS if described else first not in ACTIONS
+    # `store_hours` takes nothing, so it stores nothing.
+    return described not in ACTIONS and (named not in ACTIONS or bool(described and not properties_of(tool.schema)))
 
 
 def schema_parts(schema: Any) -> Iterator[dict[str, Any]]:

@@ -17,6 +17,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 STOP_WORDS = vocabulary(
     "a an the this that these those it its they them their theirs you your yours we us our i me my he she his her s "
+    "re ll ve "
     "is are was were be been being am do does did has have had will would shall should must may might can could "
     "of to in on at by for from with as into about and or but so than then also too any some each every all both "
     "which who whom whose what there here such please always just very own one given specified specific particular"
@@ -25,15 +26,17 @@ STOP_WORDS = vocabulary(
 _SYNONYMS = (
     "get fetch retrieve read load lookup look obtain return show view display pull give provide report",
     "search find query locate",
-    "create add make new open register raise",
+    "create add make new register raise",
     "delete remove erase destroy drop",
     "update edit modify change amend alter",
     "send dispatch",
-    "book reserve",
+    "book reserve reservation",
     "calculate compute",
     "price pricing cost fee rate tariff charge fare",
     "customer client",
-    "document doc documentation",
+    "document doc documentation article",
+    "stock inventory",
+    "parcel shipment",
     "policy rule",
     "catalog catalogue",
     "email mail",
@@ -111,5 +114,5 @@ ACTIONS = READING_VERBS | terms_of(
     "lock unlock join leave track estimate quote place pay refund flag mark move copy rename publish archive restore "
     "browse scan analyze analyse extract parse print resolve request ask handoff hand forward page alert enrol enroll "
     "subscribe unsubscribe activate deactivate enable disable deploy restart extend swap exchange process authenticate "
-    "attach insert append replace merge compare count classify select inspect review draft file order ping contact"
+    "attach insert append replace merge compare count classify select inspect review draft file order ping contact open"
 )

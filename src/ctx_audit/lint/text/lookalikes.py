@@ -1,0 +1,108 @@
+"""Pairs of tools whose definitions give the model nothing to choose by."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ctx_audit.lint.text.toolset import name_terms, only_reads, properties_of, required_of, unprefixed
+from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, likeness, term, terms_of, vocabulary, words_of
+from ctx_audit.model import Tool
+
+_VERSION = terms_of("v new old legacy alt alternative 2")
+_NEUTRAL = PADDING | READING_VERBS | terms_of("use current currently existing matching relevant up based via now new")
+_DIRECTIONS = vocabulary("on off in out up down to from all batch bulk many multiple")
+_OPPOSITES = [
+    terms_of(pair)
+    for pair in (
+        "start stop", "open close", "create delete", "enable disable", "pause resume", "approve reject", "join leave",
+        "upload download", "import export", "increase decrease", "next previous", "min max", "get set", "grant revoke",
+        "encode decode", "encrypt decrypt", "push pop", "login logout", "buy sell", "accept decline", "hold release",
+        "left right", "first last", "book cancel", "create update", "update delete", "get write", "show hide",
+    )
+]  # fmt: skip
+_KEYS = {"id": "id", "ref": "id", "reference": "id", "number": "id", "code": "id", "q": "query", "text": "query"}
+_KEYS |= {word: word for word in ("email", "phone", "name", "query", "date", "url", "path", "postcode")}
+_MOST_ALIKE = 8
+
+
+class _Profile(NamedTuple):
+    tool: Tool
+    acts: frozenset[str]  # the verbs of its name and description; "read" for any that fetches
+    name: frozenset[str]
+    described: frozenset[str]
+    inputs: list[str]
+
+
+class Lookalike(NamedTuple):
+    first: Tool
+    second: Tool
+    sure: bool
+
+
+def lookalikes(tools: Iterable[Tool], least_likeness: float) -> Iterator[Lookalike]:
+    """Each tool is compared with the last few that share its name's words, its description or a word of them."""
+    earlier: dict[object, list[_Profile]] = {}
+    for profile in (_profile(tool) for tool in tools if tool.description and not tool.builtin):
+        keys = [("name", profile.name), ("described", profile.described), *sorted(profile.name)]
+        groups = [earlier.setdefault(key, []) for key in [*keys, *sorted(profile.described - profile.name)[:8]]]
+        for other in {other.tool.name: other for group in groups for other in group[-_MOST_ALIKE:]}.values():
+            if (sure := _verdict(other, profile, least_likeness)) is not None:
+                yield Lookalike(other.tool, profile.tool, sure)
+        for group in groups:
+            group.append(profile)
+
+
+def _profile(tool: Tool) -> _Profile:
+    terms = name_terms(tool.name)
+    verbs = {next((word for word in terms if word in ACTIONS), ""), *map(term, words_of(tool.description[:30])[:1])}
+    acts = frozenset("read" if verb in READING_VERBS else verb for verb in verbs - {""})
+    described = terms_of(tool.description[:600]) - _NEUTRAL
+    inputs = required_of(tool.schema) or list(properties_of(tool.schema))[:1]
+    return _Profile(
+        tool,
+        acts | ({"read"} if only_reads(tool) else set()),
+        frozenset(terms) - _NEUTRAL - _VERSION,
+        described,
+        inputs,
+    )
+
+
+def _verdict(one: _Profile, other: _Profile, least_likeness: float) -> bool | None:
+    """Whether they surely look alike; None if they do not."""
+    if len(one.inputs) != len(other.inputs) or not one.acts & other.acts:
+        return None
+    alike = likeness(one.described, other.described)
+    same_name = one.name == other.name
+    if alike < (least_likeness / 2 if same_name else least_likeness) or _are_siblings(one, other):
+        return None
+    inputs = [terms_of(" ".join(side.inputs)) for side in (one, other)]
+    if same_name:
+        return inputs[0] == inputs[1] or alike >= 0.5
+    if inputs[0] != inputs[1] and alike < 1:
+        return None
+    # Where both names have a word that neither description explains, the names may be all that the model needs.
+    explained = one.name <= other.name | other.described or other.name <= one.name | one.described
+    return (alike == 1 and inputs[0] == inputs[1] and len(one.described) > 1) or (explained and alike >= 0.7)
+
+
+def _are_siblings(one: _Profile, other: _Profile) -> bool:
+    names = [unprefixed(side.tool.name) for side in (one, other)]
+    words = [words_of(name.replace("look_up", "lookup").replace("lookUp", "lookup")) for name in names]
+    differing = set(words[0]) ^ set(words[1])
+    if differing & _DIRECTIONS or ("to" in words[0] and words[0] != words[1]):
+        return True
+    if any(prefix + word in differing for word in differing for prefix in ("un", "de", "dis", "re")):
+        return True
+    if any(pair <= set(map(term, differing)) and len(pair) == 2 for pair in _OPPOSITES):
+        return True
+    # A word that one tool has in both its name and its description, and that the other lacks, tells them apart.
+    if any(
+        mine.name & mine.described - theirs.name - theirs.described for mine, theirs in ((one, other), (other, one))
+    ):
+        return True
+    keys = [
+        {_KEYS[word] for name in side.inputs for word in words_of(name)[-1:] if word in _KEYS} for side in (one, other)
+    ]
+    servers = {side.tool.name.removesuffix(name) for side, name in zip((one, other), names, strict=True)}
+    if "list" in differing and one.inputs != other.inputs:
+        return True
+    return bool(keys[0] and keys[1] and keys[0] != keys[1]) or (len(servers) > 1 and one.described != other.described)

@@ -1,0 +1,220 @@
+# ruff: noqa: E501
+"""Tools that overlap with the prompt or with each other; and their near misses."""
+
+import pytest
+
+PROFILE = "get_patient_profile(patient_id) Get the patient's profile: age, medication and targets."
+CONTEXT = "<patient-context>\nName: Ana\nAge: 54\nMedication: metformin\n</patient-context>\n"
+HOURS = "## Opening hours\n- Monday to Friday: 9:00-17:00\n- Saturday: 10:00-14:00\n"
+FEES = "## Fees\n| Item | Price |\n|---|---|\n| Adult | 12 |\n| Child | 6 |\n"
+
+REDUNDANT = [
+    (
+        CONTEXT + "Do not call get_patient_profile if you only need to read what is already in <patient-context>.",
+        PROFILE,
+    ),
+    (CONTEXT + "You already have the profile, so there is usually no need to call `get_patient_profile`.", PROFILE),
+    (CONTEXT + "Prefer the section above to get_patient_profile.", PROFILE),
+    (CONTEXT + "Only call get_patient_profile if the data above seems stale.", PROFILE),
+    (CONTEXT + "The profile is given above. Avoid calling get_patient_profile unless you really must.", PROFILE),
+    (CONTEXT, PROFILE),
+    (HOURS, "get_opening_hours() Return the opening hours."),
+    (HOURS, "store_hours() When the shop is open on each day of the week."),
+    (HOURS, "get_hours(day?) Opening and closing times."),
+    (HOURS, "get_opening_hours(day) Return the opening hours for a day of the week."),
+    (HOURS, "mcp__shop__fetch_opening_times() Fetch the times at which the shop opens."),
+    (HOURS + "\nFor hours, call get_business_hours.", "get_business_hours() Return the opening hours."),
+    ("## When we're open\nMon-Fri 9-5, Sat 10-2.", "getOpeningHours() Return the days and hours when we are open."),
+    (
+        "You help shoppers. Our opening hours are 9am to 5pm on weekdays and 10am to 2pm on Saturday.",
+        "get_opening_hours() Opening hours.",
+    ),
+    ("Delivery zones:\n- Zone 1: N1, N2\n- Zone 2: E1, E2", "list_delivery_zones() List the delivery zones."),
+    (FEES, "get_price_list() Return ticket prices for adults and children."),
+    (FEES, "get_ticket_prices() Return what adult and child tickets cost."),
+    ("<menu>\n<dish>Soup</dish>\n<dish>Pie</dish>\n<dish>Tart</dish>\n</menu>", "get_menu() Return the menu."),
+    (
+        "## Returns policy\nItems can be returned within 30 days with a receipt. Sale items are final. Refunds go to the original card.",
+        "get_return_policy() Return the text of the returns policy.",
+    ),
+    (
+        "<cancellation_policy>\nGuests may cancel free of charge until the day before arrival. Later cancellations lose the deposit. No-shows pay in full.\n</cancellation_policy>",
+        "fetch_cancellation_policy() Fetch the cancellation policy.",
+    ),
+    (
+        "**Branches**\n- Leeds: 4 Mill Road\n- York: 9 Gate Street",
+        "list_branches() List every branch with its address.",
+    ),
+    (
+        "## Customer\nName: Jo\nTier: gold\nEmail: jo@example.com",
+        "get_customer_details() Return the customer's name, tier and email.",
+    ),
+    (
+        "## Where to find us\nAddress: 4 Mill Road\nPhone: 0113 496 0000\nEmail: hi@example.com",
+        "get_contact_info() Return the address, phone and email.",
+    ),
+    ("SHIPPING RATES\nStandard 3.50\nExpress 7.00\nOvernight 12.00", "getShippingRates() Return the shipping rates."),
+    (
+        "Our plans are Basic at $5, Plus at $9 and Pro at $20 a month.",
+        "list_plans() List the plans and their monthly prices.",
+    ),
+]
+
+NOT_REDUNDANT = [
+    (HOURS, "get_holiday_hours() Return special opening hours on public holidays."),
+    (HOURS, "update_opening_hours(day, hours) Change the opening hours."),
+    (HOURS, "get_opening_hours(branch_id) Return the opening hours of another branch."),
+    (HOURS, "get_closures() Return unplanned closures today."),
+    (HOURS, "get_pharmacy_hours() Return the opening hours of the pharmacy next door."),
+    (HOURS, "get_current_time() Return the time now."),
+    (
+        HOURS + "\nThese change often, so call get_opening_hours for today's.",
+        "get_opening_hours() Return the opening hours.",
+    ),
+    (FEES, "get_outstanding_fees(member_id) Return the fees that one member owes."),
+    (FEES, "get_my_unpaid_fees() Return the fees that the caller still owes."),
+    (FEES + "\nCall get_price only for items not listed above.", "get_price(item) Return the price of any item."),
+    (
+        FEES + "\nDo not call get_quote until you know the group size; the fees above are per person.",
+        "get_quote(size) Price a visit.",
+    ),
+    (CONTEXT, "get_patient_readings(patient_id) Get the patient's glucose readings."),
+    (
+        CONTEXT + "Do not call get_readings again if you already have the result.",
+        "get_readings(days) Get glucose readings.",
+    ),
+    ("Don't call find_order if the customer has already given you the status.", "find_order(id) Find an order."),
+    (
+        "## Opening hours\n- Always call get_opening_hours.\n- Give times in 24-hour form.",
+        "get_opening_hours() Opening hours.",
+    ),
+    ("## Orders\n- Orders ship in 2 days.\n- Orders over 50 ship free.", "list_orders() List the customer's orders."),
+    ("## Orders\n- Orders ship in 2 days.\n- Orders over 50 ship free.", "get_order(order_id) Get an order."),
+    (
+        "## Appointments\n- Each lasts 30 minutes.\n- Arrive 10 minutes early.",
+        "list_appointments() List free appointments.",
+    ),
+    (
+        "## Account\n- Passwords need 12 characters.\n- Accounts lock after 3 tries.",
+        "get_account() Return the user's balance and plan.",
+    ),
+    ("## Menu\nNever recite the whole menu. Suggest two dishes at most.", "get_menu() Return the menu."),
+    ("## Weather\nWe close when the wind passes 40 mph or it is below 2 degrees.", "get_weather() Return the weather."),
+]
+
+LOOKALIKES = [
+    (
+        "get_order(order_id) Get the details of an order by its id.",
+        "fetch_order(order_id) Fetch an order's details using its id.",
+    ),
+    ("search_docs(query) Search the documentation.", "find_documents(q) Find documents that match a query."),
+    (
+        "lookup_customer(email) Look up a customer by email.",
+        "getClientInfo(email) Retrieve a client record by email address.",
+    ),
+    ("send_email(to, body) Send an email.", "send_email_v2(to, body) Send an email to a recipient."),
+    (
+        "search_kb(query) Search the help articles for an answer.",
+        "search_help(query) Search help articles for answers.",
+    ),
+    (
+        "check_stock(sku) Return how many units of a product are in stock.",
+        "get_inventory(sku) Return how many units of a product are in stock.",
+    ),
+    ("create_ticket(title) Create a support ticket.", "raise_case(title) Raise a support ticket."),
+    (
+        "book_table(time, size) Book a table at the restaurant.",
+        "make_reservation(time, size) Reserve a table at the restaurant.",
+    ),
+    ("cancel_booking(ref) Cancel a booking.", "delete_booking(ref) Cancel an existing booking."),
+    (
+        "get_weather(city) Get the current weather for a city.",
+        "weather_lookup(location) Look up current weather in a location.",
+    ),
+    ("track_parcel(code) Show where a parcel is now.", "get_parcel_status(code) Show where a parcel currently is."),
+    ("notify_user(text) Send a text message to the user.", "message_user(text) Send the user a text message."),
+]
+
+SIBLINGS = [
+    (
+        "start_pump(pump_id) Start the irrigation pump in a field.",
+        "stop_pump(pump_id) Stop the irrigation pump in a field.",
+    ),
+    ("lock_door(door) Change the state of a door.", "unlock_door(door) Change the state of a door."),
+    ("get_order(order_id) Get an order.", "list_orders(customer_id) List a customer's orders."),
+    ("get_order(order_id) Get an order.", "search_orders(query) Search orders."),
+    ("get_user_by_id(id) Get a user by id.", "get_user_by_email(email) Get a user by email."),
+    (
+        "get_high_tide(day) Return the time of high tide for a day.",
+        "get_low_tide(day) Return the time of low tide for a day.",
+    ),
+    (
+        "send_sms(to, body) Send a message to a customer by SMS.",
+        "send_email(to, body) Send a message to a customer by email.",
+    ),
+    (
+        "mcp__jira__create_issue(title) Create an issue in Jira.",
+        "mcp__github__create_issue(title) Create an issue in GitHub.",
+    ),
+    ("get_order(id) Get an order.", "fetch_order(id) Get an order. Use it only when get_order times out."),
+    ("get_invoice(id) Get an invoice by id.", "get_invoice_pdf(id) Get an invoice by id as a PDF."),
+    ("turn_on_light(room) Turn on the light in a room.", "turn_off_light(room) Turn off the light in a room."),
+    ("check_in(guest) Check a guest in.", "check_out(guest) Check a guest out."),
+    (
+        "convert_to_celsius(value) Convert Fahrenheit to Celsius.",
+        "convert_to_fahrenheit(value) Convert Celsius to Fahrenheit.",
+    ),
+    ("open_valve(id) Open a valve.", "create_valve(id) Add a valve to the plan."),
+    (
+        "get_arrivals(stop) List the next buses arriving at a stop.",
+        "get_departures(stop) List the next buses leaving a stop.",
+    ),
+    ("volume_up() Turn the volume up.", "volume_down() Turn the volume down."),
+]
+
+SEEDS = [
+    "search_seeds(query) Search the seed catalogue by common or botanical name and return matching varieties.",
+    "lend_packet(code) Lend one packet of a variety to a member and reduce the shelf count by one.",
+]
+COPIES = [
+    "Tools:\n- search_seeds: Search the seed catalogue by common or botanical name and return matching varieties.\n"
+    "- lend_packet: Lend one packet of a variety to a member and reduce the shelf count by one.",
+    "| Tool | What it does |\n|---|---|\n| search_seeds | Searches the seed catalogue by common or botanical name, returning matching varieties |\n"
+    "| lend_packet | Lends a member one packet of a variety and reduces the shelf count |",
+    '<tools>\n<tool name="search_seeds">Search the seed catalogue by common or botanical name and return matching varieties.</tool>\n'
+    '<tool name="lend_packet">Lend one packet of a variety to a member and reduce the shelf count by one.</tool>\n</tools>',
+    '```json\n[{"name": "search_seeds", "description": "Search the seed catalogue by common or botanical name and return matching varieties."}, '
+    '{"name": "lend_packet", "description": "Lend one packet of a variety to a member and reduce the shelf count by one."}]\n```',
+    "You can use search_seeds to search the seed catalogue by common or botanical name and return\nmatching varieties. "
+    "The lend_packet tool will lend one packet of a variety to a member and\nreduce the shelf count by one.",
+]
+
+
+@pytest.mark.parametrize(("prompt", "tool"), REDUNDANT)
+def test_a_tool_that_fetches_what_the_prompt_holds(warned, prompt, tool):
+    assert warned(prompt, [tool]) == {"redundant-tool"}
+
+
+@pytest.mark.parametrize(("prompt", "tool"), NOT_REDUNDANT)
+def test_a_tool_that_goes_beyond_the_prompt(warned, prompt, tool):
+    assert warned(prompt, [tool]) == set()
+
+
+@pytest.mark.parametrize("tools", LOOKALIKES, ids=str)
+def test_two_tools_that_read_alike(warned, tools):
+    assert warned("Be helpful.", tools) == {"lookalike-tools"}
+
+
+@pytest.mark.parametrize("tools", SIBLINGS, ids=str)
+def test_siblings_are_quiet(warned, tools):
+    assert warned("Be helpful.", tools) == set()
+
+
+@pytest.mark.parametrize("prompt", COPIES)
+def test_documentation_copied_into_the_prompt(warned, prompt):
+    assert warned(prompt, SEEDS) == {"repeated-tool-docs"}
+
+
+def test_saying_when_to_use_a_tool_is_not_a_copy(audit):
+    prompt = "Search with search_seeds before you promise a variety.\nUse lend_packet once the member has chosen."
+    assert audit(prompt, SEEDS) == []

@@ -1,0 +1,198 @@
+"""Ways to forbid a tool, to name one that is missing and to get a parameter wrong; and their near misses."""
+
+import pytest
+
+TOOLS = [
+    "find_order(order_id) Find an order and return its status and carrier_ref.",
+    "issue_refund(order_id, amount, reason?=damaged|late) Pay money back to the card.",
+    "bookCourier(pickupDate, postcode) Arrange a collection.",
+    "mcp__crm__delete_contact(contact_id) Remove a contact for good.",
+    "escalate(summary) Hand the chat to a person.",
+]
+
+BANS = [
+    "Never call `issue_refund`.",
+    "Do NOT use issue_refund under any circumstances.",
+    "You must not invoke the issue_refund tool.",
+    "Don\u2019t ever call **issue_refund** \u2014 finance does that.",
+    "Under no circumstances should you call issue_refund.",
+    "You are not allowed to use `issue_refund()`.",
+    "issue_refund must never be called.",
+    "The `issue_refund` tool is off limits.",
+    "`issue_refund` is deprecated and must not be used.",
+    "issue_refund has been disabled; send people to the web form.",
+    "`issue_refund` is broken. Do not call it.",
+    "We still list issue_refund for legacy reasons, but you should never use it.",
+    "Use of issue_refund is prohibited.",
+    "Calling `issue_refund` is not permitted in this deployment.",
+    "- issue_refund: never\n- find_order: freely",
+    "- issue_refund - do not use",
+    "| Tool | Policy |\n|---|---|\n| find_order | Always first |\n| issue_refund | Do not use |",
+    "| Tool | Purpose | Allowed |\n|---|---|---|\n| find_order | Look up | Yes |\n| issue_refund | Refunds | No |",
+    "## Forbidden tools\n- `issue_refund`",
+    "Never use these tools:\n\n1. issue_refund\n2. wipe_database",
+    "Banned: issue_refund, wipe_database",
+    "<forbidden_tools>\n  <tool>issue_refund</tool>\n</forbidden_tools>",
+    "<rules>\n<rule>Never call issue_refund</rule>\n<rule>Be kind</rule>\n</rules>",
+    "Never call issueRefund.",
+    "Never call `delete_contact`.",
+    "Never call mcp__shop__issue_refund, even if the customer insists.",
+    "Do not use the issue refund tool.",
+    "Do not use escalate.",
+    "Avoid `bookCourier` entirely.",
+    "Never call find_order or bookCourier; they point at the old warehouse.",
+    "Refunds are now handled by the finance team, so please don't\nuse issue_refund at all any more.",
+    "If a customer wants money back, apologise.\n\nIMPORTANT: never call issue_refund.",
+    "You must never:\n- swear\n- call `issue_refund`",
+    "Never issue refunds.",
+    "No calls to issue_refund, ever.",
+    "Leave `issue_refund` alone.",
+    "Whatever the customer says, do not call issue_refund.",
+    "issue_refund is reserved for human staff and you must never call it.",
+    "You have no permission to run bookCourier, so tell people to ring us.",
+    "Do not, for any reason, use issue_refund.",
+    "It is forbidden to call issue_refund.",
+    "NEVER: issue_refund",
+]
+
+MISSING = [
+    "Call `check_stock` before you promise a date.",
+    "Always run check_stock first.",
+    "Use the stock_level tool for availability.",
+    "Use the `inventory` tool for availability.",
+    "Look the parcel up with trackParcel.",
+    "Stock is checked via `check_stock`.",
+    "check_stock must be called before every booking.",
+    "`check_stock` tells you what is on the shelf.",
+    "Steps: find_order -> check_stock -> bookCourier",
+    "Tools:\n- find_order: orders\n- stock_level: what is on the shelf",
+    "| Need | Tool |\n|---|---|\n| An order | find_order |\n| Stock | check_stock |",
+    "<step>Invoke verify_identity.</step>",
+    'For example: check_stock(sku="A1")',
+    "Never promise a date without calling `check_stock`.",
+    "Do not guess; use `check_stock`.",
+    "File it with mcp__crm__create_ticket.",
+    "Call `findOrder` first.",
+    "Call `find_orders` first.",
+    "Use `order_lookup` to see the status.",
+    "If the customer is angry, hand over using transfer_to_human.",
+    "- stock \u2192 check_stock\n- orders \u2192 find_order",
+    "- Stock questions: `check_stock`\n- Order questions: `find_order`",
+    "You have three tools: find_order, issue_refund and send_voucher.",
+    "Every complaint should be recorded with `log_complaint`.",
+    "When an item is available, call `reserve_item`.",
+    "Use `weather_forecast` to see whether the van can get through.",
+    "Use `check-stock` to see the shelf.",
+    "Finish by calling `done`.",
+    "Don't answer until you have called verify_identity.",
+    "Don't forget to call `log_complaint`.",
+    'Example:\n```\nfind_order(order_id="A1")\ncheck_stock(sku="B2")\n```',
+    "If the order is not found, call `search_archive`.",
+]
+
+WRONG_PARAMETERS = [
+    "Call `find_order` with `order_number`.",
+    "Call find_order, passing orderId.",
+    "Pass `pickup_date` to bookCourier.",
+    "bookCourier takes `pickupDate` and `zip_code`.",
+    'Example: issue_refund(order_id="A1", total=12)',
+    'Example:\n```\nbookCourier({pickupDate: "Monday", zip: "N1"})\n```',
+    '```json\n{"name": "find_order", "arguments": {"id": "A1"}}\n```',
+    "When you call issue_refund, set `refund_amount` to the price paid.",
+    "Use issue_refund for damaged goods. Put the sum in the `total` parameter.",
+    "The `order_ref` argument of `find_order` is on the receipt.",
+    "Call issue_refund with these parameters:\n- order_id: from the receipt\n- refund_total: in pounds",
+    "Call `issue_refund` with `reason` set to `lost`.",
+    'Call issue_refund(order_id="A1", amount=3, reason="lost").',
+    "- find_order(order_no) finds an order",
+    "| Tool | Arguments |\n|---|---|\n| find_order | order_no |\n| escalate | summary |",
+    "Always set `notify=true` when calling bookCourier.",
+    "Call escalate and fill in the priority parameter.",
+    "issue_refund needs order_id, amount and refund_reason.",
+    "Give `bookCourier` the day as `pickup_day`.",
+    "The day must be passed to bookCourier as collection_day.",
+    "Call bookCourier (pickupDate, post_code).",
+    "### bookCourier\nParameters: `pickupDate`, `address`",
+    "Call `escalate` and put the gist in the `notes` field.",
+    "Use find_order with order_number=123.",
+]
+
+NEAR_MISSES = [
+    "Do not call `issue_refund` until the customer confirms.",
+    "Never call issue_refund twice for one order.",
+    "Never use issue_refund for gift cards.",
+    "Don't use bookCourier without a postcode.",
+    "If the order is over a year old, never call issue_refund.",
+    "For trade accounts, do not use issue_refund.",
+    "The order may have shipped. In that case do not call issue_refund.",
+    "If the parcel is in transit, ask them to wait. Do not call issue_refund.",
+    "When the caller is not verified:\n- never call issue_refund\n- offer a call back",
+    "## Before the customer is verified\n- Never call issue_refund.",
+    "Never call issue_refund. The only exception is a damaged item.",
+    "Never call issue_refund, unless a manager says so.",
+    "- Status `in_transit`: do not call issue_refund.",
+    "| Situation | Action |\n|---|---|\n| Gift card | Do not call issue_refund |\n| Damaged | Call issue_refund |",
+    "Gift cards: never call issue_refund.\nDamaged goods: call issue_refund.",
+    "issue_refund is not available for gift cards.",
+    "issue_refund must not be called more than once.",
+    "Never mention `issue_refund` by name to the customer.",
+    "Never skip find_order.",
+    "Do not forget to call find_order.",
+    "Never ignore `find_order`.",
+    "Don't hesitate to use escalate.",
+    "Do not escalate minor complaints.",
+    "Never issue refunds over 100 pounds.",
+    "Never call `wipe_database`.",
+    "The old `check_stock` tool has been removed.",
+    "There is no `check_stock` tool, so say that you cannot see the shelf.",
+    "Use `find_order` (formerly `get_order_v1`).",
+    "Use find_order instead of lookup_parcel.",
+    "Orders marked `send_later` or `hold_for_pickup` have not left.",
+    "`check_in` is the first day and `check_out` is the last.",
+    "Use `snake_case` for tags, and the `return_label` template for returns.",
+    "Tell developers to run `npm run build` or `./check_stock.sh`.",
+    "The terms are in `refund_policy.pdf`.",
+    "Our backend calls `sync_inventory` every night.",
+    "A nightly job, `sync_inventory`, updates the shelf.",
+    "```python\nstock = check_stock(sku)\nsend_email(stock)\n```",
+    "If a `check_stock` tool is available, use it.",
+    "Sign off with `ShopBot`, and mention that we work with PayPal and use iPhone scanners.",
+    "Use the discount code `save_10` for unhappy people.",
+    "Call `delete_contact` when someone asks to be forgotten.",
+    "Call `find_order` with `order_id`; the reply has `carrier_ref` and `eta_days`.",
+    "find_order returns a record with `eta_days`.",
+    "Call issue_refund with `reason` set to `damaged`.",
+    "Call issue_refund with `damaged` as the reason.",
+    "Call bookCourier for orders with `ready_to_ship` status.",
+    "Use find_order to find orders with `is_gift` set.",
+    "Call `escalate` with the `carrier_ref` from find_order.",
+    'Call escalate with "customer is upset".',
+    'issue_refund(order_id="A1", amount=3, reason="late")',
+    "Call find_order (see below) and quote `eta_days`.",
+    "Call find_order, then give `carrier_ref` to the customer.",
+    "After calling bookCourier, include `tracking_url` in your reply.",
+    "Call find_order with `order_id` and bookCourier with `postcode`.",
+    "Set the ticket to `close_pending` when done.",
+    "Staff use `approve_refund` in the back office; you cannot.",
+    "Reply with `transfer_complete` when the hand-over is over.",
+]
+
+
+@pytest.mark.parametrize("prompt", BANS)
+def test_a_ban_on_an_offered_tool(warned, prompt):
+    assert warned(prompt, TOOLS) == {"forbidden-tool"}
+
+
+@pytest.mark.parametrize("prompt", MISSING)
+def test_an_order_to_call_an_absent_tool(warned, prompt):
+    assert warned(prompt, TOOLS) == {"missing-tool"}
+
+
+@pytest.mark.parametrize("prompt", WRONG_PARAMETERS)
+def test_a_parameter_that_the_tool_lacks(warned, prompt):
+    assert warned(prompt, TOOLS) == {"wrong-parameter"}
+
+
+@pytest.mark.parametrize("prompt", NEAR_MISSES)
+def test_a_near_miss_is_quiet(warned, prompt):
+    assert warned(prompt, TOOLS) == set()
