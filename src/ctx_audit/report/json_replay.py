@@ -3,7 +3,7 @@
 from typing import Any
 
 from ctx_audit.engine.results import Audit
-from ctx_audit.engine.secrets import masked
+from ctx_audit.masking import masked
 from ctx_audit.measure.cache.losses import cost_of, repairs_of
 from ctx_audit.measure.cache.results import Break, Replay, Row
 from ctx_audit.report.json import as_json, dump
@@ -50,8 +50,8 @@ def _break(one: Break) -> dict[str, Any]:
         "component": one.component,
         "pointer": one.origin.pointer,
         "character": one.character,
-        "was": masked(one.was),
-        "now": masked(one.now),
+        "was": one.was,
+        "now": one.now,
         "lost": one.lost,
     }
 

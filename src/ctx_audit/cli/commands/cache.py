@@ -20,13 +20,13 @@ def command(
     from ctx_audit.cli.settings import settings_from
     from ctx_audit.engine.replaying import replay_probe
     from ctx_audit.engine.run import run
-    from ctx_audit.report.formats import render
+    from ctx_audit.report.formats import probe_for, render
     from ctx_audit.report.view import View
 
     settings = settings_from(
         paths, config=config, model=model, input_format=input_format, select=["cache"], fail_on=fail_on
     )
-    audit = run(paths or ["."], settings, replay_probe)
+    audit = run(paths or ["."], settings, probe_for(format) or replay_probe)
     view = View(notes=notes or fail_on is options.FailOn.NOTE, everything=everything)
     if format is Format.TERMINAL:
         from ctx_audit.report.terminal.replay import render_replay

@@ -54,7 +54,12 @@ def severity_of(cause: Cause, facts: Facts) -> Severity:
         return Severity.NOTE
     if not (cause.within or keeps_happening or kinds.intersection(_NEVER_MEANT)):
         return Severity.NOTE
-    return Severity.ERROR if cause.billed else Severity.WARNING
+    return Severity.ERROR if _is_proved(cause, facts) else Severity.WARNING
+
+
+def _is_proved(cause: Cause, facts: Facts) -> bool:
+    replay = facts.shared(replay_of)
+    return cause.billed or not (replay.upper_bound or replay.assumed)
 
 
 def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | None = None) -> Finding:

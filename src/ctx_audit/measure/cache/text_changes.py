@@ -5,10 +5,13 @@ from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
+from ctx_audit.masking import masked
+
 _MOST_CHANGES = 8
 _CONTEXT = 24  # characters shown ahead of a change
 _LONGEST_TIME = 8
-_SHOWN = 72
+_SHOWN = 60
+_MASKING_MARGIN = 400  # a key that an excerpt would cut in two is masked as a whole first
 _AROUND = 40  # characters on each side that tell what a value is
 _KINDS = (
     (
@@ -80,13 +83,13 @@ def kind_of_change(old: str, new: str) -> str:
 
 
 def excerpt(text: str, at: int) -> str:
-    """One line of the text around a place."""
-    start = max(at - _CONTEXT, text.rfind("\n", 0, at) + 1)
-    shown = text[start : start + _SHOWN]
-    end = shown.find("\n", at - start + 1)
-    return ("..." if start and text[start - 1] != "\n" else "") + (shown[:end] if end > 0 else shown).replace(
-        "\n", "\\n"
-    )
+    """One line of the text around a place, with keys and tokens masked."""
+    line = text.rfind("\n", max(at - _MASKING_MARGIN, 0), at) + 1 or max(at - _MASKING_MARGIN, 0)
+    end = text.find("\n", at + 1, at + _MASKING_MARGIN)
+    whole = masked(text[line : end if end > 0 else at + _MASKING_MARGIN])
+    start = at - line - _CONTEXT if at - line > _SHOWN // 2 else 0
+    shown = "..." * bool(start) + whole[start : start + _SHOWN] + "..." * (len(whole) > start + _SHOWN)
+    return shown.replace("\n", "\\n")
 
 
 def _run_end(lines: list[str], index: int, kept: set[str]) -> int:

@@ -1,12 +1,11 @@
 """Request bodies become calls that share whatever they have in common."""
 
-import marshal
-from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from ctx_audit.model import Call, Content, History, Mark, Origin, Role
+from ctx_audit.model import Call, Content, History, Origin, Role
 from ctx_audit.readers.dialects.apis import api_of, model_in
+from ctx_audit.readers.dialects.known_turns import KnownTurns, Reached, serialised
 from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
@@ -15,7 +14,6 @@ from ctx_audit.readers.shapes import as_dict, as_str, first_key
 _HISTORY_KEYS = ("messages", "contents", "input")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 _CONTENT_KEYS = {"tools", "functions", *_HISTORY_KEYS, *_SYSTEM_KEYS}
-_LIST_HEADER = 5  # bytes ahead of the elements of a serialised list
 _TURNS_TO_RECOGNISE = 4
 _MOST_RECENT = 128  # conversations
 
@@ -31,33 +29,6 @@ def is_request(value: Any) -> bool:
     return any(map(is_message, turns[:5] if isinstance(turns, list) else [turns]))
 
 
-class _Reached(NamedTuple):
-    """The state of parsing at the end of a message."""
-
-    offset: int  # in the serialised list
-    history: History
-    marks: tuple[Mark, ...]  # their positions count from the start of the history
-
-
-class _Recent(NamedTuple):
-    """A conversation's latest list of turns."""
-
-    serialised: bytes
-    reached: list[_Reached]  # the start, then one for each turn
-
-    def shared_with(self, serialised: bytes) -> list[_Reached]:
-        view = memoryview(self.serialised)
-
-        def differs(reached: _Reached) -> bool:
-            return not serialised.startswith(view[_LIST_HEADER : reached.offset], _LIST_HEADER)
-
-        # Most calls differ from the one before only in where the last mark sits.
-        near_end = max(len(self.reached) - 3, 0)
-        low, high = (0, near_end) if differs(self.reached[near_end]) else (near_end, len(self.reached))
-        del self.reached[bisect_left(self.reached, True, low, high, key=differs) :]
-        return self.reached
-
-
 class CallParser:
     """Parses the calls of one file. What repeats from call to call is parsed and stored once."""
 
@@ -65,7 +36,7 @@ class CallParser:
         self.no_history = History()
         self._parsed: dict[object, Parsed] = {}
         self._contents: dict[Content, Content] = {}
-        self._recent: dict[object, _Recent] = {}
+        self._recent: dict[object, KnownTurns] = {}
 
     def request(self, body: dict[str, Any], origin: Origin, url: str = "", model: str = "") -> Call:
         """A request body, as it was sent."""
@@ -109,38 +80,31 @@ class CallParser:
             self._add_system(call, parsed)
             first += 1
         if listed:
-            _, call.history, marks = self._turns(messages, first, origin)
+            call.history, marks, _, _ = self._turns(messages, first, origin)
         elif first:
             return
         else:
             call.history, marks = self.no_history.then(parsed.blocks), parsed.marks
         call.marks += tuple(Parsed((), marks).marks_after(len(call.head)))
 
-    def _turns(self, messages: list[Any], first: int, origin: Origin) -> _Reached:
+    def _turns(self, messages: list[Any], first: int, origin: Origin) -> Reached:
         """Parses only what the conversation's previous call did not hold."""
         turns = messages[first:]
-        serialised = _serialised(turns)
         place = (origin.pointer, origin.inner)
-        conversation = (place, first, _serialised(turns[:_TURNS_TO_RECOGNISE]))
-        recent = self._recent.pop(conversation, None)
-        reached = recent.shared_with(serialised) if recent else [_Reached(_LIST_HEADER, self.no_history, ())]
-        offset, history, marks = reached[-1]
-        for index in range(first + len(reached) - 1, len(messages)):
-            message = _serialised(messages[index])
+        conversation = (place, first, serialised(turns[:_TURNS_TO_RECOGNISE]))
+        known = self._recent.pop(conversation, None) or KnownTurns(self.no_history)
+        for index in range(first + known.keep_start_of(turns), len(messages)):
+            message = messages[index]
             key = (place, index, _digest(message))
-            parsed = self._parsed.get(key) or self._keep(key, parse_message(messages[index], origin.child(index)))
-            if parsed.marks:
-                marks += tuple(parsed.marks_after(history.length))
-            offset, history = offset + len(message), history.then(parsed.blocks)
-            reached.append(_Reached(offset, history, marks))
+            known.add(message, self._parsed.get(key) or self._keep(key, parse_message(message, origin.child(index))))
         if len(turns) >= _TURNS_TO_RECOGNISE:
-            self._recent[conversation] = _Recent(serialised, reached)
+            self._recent[conversation] = known
             if len(self._recent) > _MOST_RECENT:
                 del self._recent[next(iter(self._recent))]
-        return reached[-1]
+        return known.end
 
     def _part(self, parse: Callable[[Any, Origin], Parsed], value: Any, origin: Origin) -> Parsed:
-        key = (origin.pointer, origin.inner, _digest(_serialised(value)))
+        key = (origin.pointer, origin.inner, _digest(value))
         return self._parsed.get(key) or self._keep(key, parse(value, origin))
 
     def _keep(self, key: object, parsed: Parsed) -> Parsed:
@@ -151,13 +115,9 @@ class CallParser:
         return parsed
 
 
-def _serialised(value: Any) -> bytes:
-    """Version 2 writes no back-references, so equal values in the same key order give equal bytes."""
-    return marshal.dumps(value, 2)
-
-
-def _digest(serialised: bytes) -> tuple[int, int]:
-    return hash(serialised), len(serialised)
+def _digest(value: Any) -> tuple[int, int]:
+    data = serialised(value)
+    return hash(data), len(data)
 
 
 def _parse_system(system: Any, origin: Origin) -> Parsed:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ctx_audit.engine.results import Audit, ContextReport
-from ctx_audit.engine.secrets import masked
+from ctx_audit.masking import masked
 from ctx_audit.measure.cache.losses import cost_of, repairs_of
 from ctx_audit.measure.cache.results import Cause, Replay, Row
 from ctx_audit.report.terminal.findings import write_findings, write_tally
@@ -92,8 +92,8 @@ def _write_cause(page: Page, number: int, cause: Cause) -> None:
         character = f"character {one.character:,}" if one.character is not None else ""
         page.wrapped((", ".join(filter(None, (one.component, line, one.origin.pointer, character))), "blue"), indent=6)
         if one.was or one.now:
-            page.wrapped(("was ", "dim"), masked(one.was), indent=6, hang=4)
-            page.wrapped(("now ", "dim"), masked(one.now), indent=6, hang=4)
+            page.wrapped(("was ", "dim"), one.was, indent=6, hang=4)
+            page.wrapped(("now ", "dim"), one.now, indent=6, hang=4)
 
 
 def _write_totals(page: Page, replay: Replay) -> None:
