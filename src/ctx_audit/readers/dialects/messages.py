@@ -47,7 +47,7 @@ def parse_message(message: Any, origin: Origin) -> Parsed:
     if any(map(is_ui_part, as_list(message.get("parts")))):
         return Parsed(tuple(ui_blocks(message["parts"], role, origin.child("parts"), _part)))
     if role is Role.TOOL and "parts" not in message and not _holds_results(message.get("content")):
-        return Parsed((_result(message, origin),), tuple(marks_on(message, origin, 1)))
+        return Parsed((_result(message, origin),), (*_marks_inside(message, origin, 1), *marks_on(message, origin, 1)))
     key = "parts" if message.get("parts") else "content"
     parsed = parse_content(message.get(key), role, origin.child(key))
     if role is Role.ASSISTANT:
@@ -68,11 +68,13 @@ def parse_content(content: Any, role: Role, origin: Origin) -> Parsed:
     blocks: list[Block] = []
     marks: list[Mark] = []
     for index, part in enumerate(content if isinstance(content, list) else [content]):
-        part_origin = origin.below(f"/{index}") if isinstance(content, list) else origin
-        if "cachePoint" not in as_dict(part):
+        fields, part_origin = as_dict(part), origin.below(f"/{index}") if isinstance(content, list) else origin
+        if "cachePoint" not in fields:
             parsed, place = _part(part, part_origin)
-            blocks.append(Block(parsed, role, place, opens_message=not blocks))
-        marks += marks_on(as_dict(part), part_origin, len(blocks))
+            blocks.append(Block(parsed, role, place, not blocks))
+            if isinstance(parsed, ToolResult):
+                marks += _marks_inside(fields, part_origin, len(blocks))
+        marks += marks_on(fields, part_origin, len(blocks))
     return Parsed(tuple(blocks), tuple(marks))
 
 
@@ -147,4 +149,11 @@ def _item(item: dict[str, Any], kind: str, origin: Origin) -> Parsed:
         return Parsed((Block(Opaque(kind, to_json(item)), role, origin),))
     role, parser = openai.ITEMS[kind]
     content, place = parser(item, origin)
-    return Parsed((Block(content, role, place),))
+    return Parsed((Block(content, role, place),), tuple(_marks_inside(item, origin, 1)))
+
+
+def _marks_inside(result: dict[str, Any], origin: Origin, position: int) -> list[Mark]:
+    """A mark on a part of a tool result closes the whole result."""
+    key = "content" if "content" in result else "output"
+    parts = enumerate(as_list(result.get(key)))
+    return [mark for index, part in parts for mark in marks_on(as_dict(part), origin.child(key, index), position)]
