@@ -8,7 +8,6 @@ import subprocess
 import sys
 
 import pytest
-
 from readers.samples import SAMPLES, saved, story
 from support import ROOT, cli, report, write
 
@@ -131,14 +130,23 @@ def test_hostile_files_are_refused_within_the_caps():
 def test_the_size_limits(name, monkeypatch):
     monkeypatch.setattr("ctx_audit.readers.limits.DOCUMENT_CHARACTERS", 2 << 20)
     monkeypatch.setattr("ctx_audit.readers.limits.YAML_CHARACTERS", 1 << 20)
-    ((_, message),) = errors(write(name, json.dumps({"a": ["x" * 99] * (15_000 if "yaml" in name else 40_000)}, indent=None if "jsonl" in name else 1)))
+    ((_, message),) = errors(
+        write(
+            name,
+            json.dumps(
+                {"a": ["x" * 99] * (15_000 if "yaml" in name else 40_000)}, indent=None if "jsonl" in name else 1
+            ),
+        )
+    )
     assert "more than" in message
 
 
 def test_odd_text_is_survived_within_the_caps():
     odd = ["a" * 1_000_000, " " * 1_000_000, "<|endoftext|>", "half a pair \ud83d", "\0"]
     paths = [
-        write(f"{model}-{number}.json", {"model": model, "messages": [{"role": "system", "content": text}, story.CHAT[1]]})
+        write(
+            f"{model}-{number}.json", {"model": model, "messages": [{"role": "system", "content": text}, story.CHAT[1]]}
+        )
         for model in ("gpt-4o", "claude-sonnet-4-6")
         for number, text in enumerate(odd)
     ]

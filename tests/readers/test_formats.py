@@ -4,11 +4,11 @@ import gzip
 import json
 
 import pytest
+from readers.samples import SAMPLES, read, saved, story
+from support import cli, report, write
 
 from ctx_audit.model import Text, ToolCall, ToolResult
 from ctx_audit.readers.containers.formats import CONTAINER_READERS
-from readers.samples import SAMPLES, read, saved, story
-from support import cli, report, write
 
 pytestmark = pytest.mark.usefixtures("project")
 each_sample = pytest.mark.parametrize("name", SAMPLES)
@@ -78,7 +78,7 @@ SAVINGS = {
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_the_way_of_saving_changes_nothing(name, saving):
     def summary(path):
-        return [context | {"paths": None} for context in report("budget", "--model", "gpt-4o", path)["contexts"]]
+        return [context | {"paths": None, "name": None} for context in report("budget", "--model", "gpt-4o", path)["contexts"]]
 
     clean = saved(name, SAMPLES[name])
     other = write(f"a folder/{name}{'.gz' * (saving == 'gzip')}", SAVINGS[saving](clean.read_bytes()))
@@ -87,7 +87,9 @@ def test_the_way_of_saving_changes_nothing(name, saving):
 
 @each_sample
 def test_standard_input_is_recognised_by_content(name):
-    run = cli("budget", "-", "--model", "gpt-4o", "--format", "json", stdin=saved(name, SAMPLES[name]).read_text("utf-8"))
+    run = cli(
+        "budget", "-", "--model", "gpt-4o", "--format", "json", stdin=saved(name, SAMPLES[name]).read_text("utf-8")
+    )
     assert [context["format"] for context in run.json["contexts"]] == [name.split(".")[0]]
 
 

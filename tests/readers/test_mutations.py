@@ -5,14 +5,32 @@ import os
 import random
 
 import pytest
-
 from readers.samples import SAMPLES, saved
 from support import cli
 
 # Set it to some thousands to fuzz.
 MUTANTS = int(os.environ.get("MUTANTS", "25"))
 MISSING = object()
-STRANGERS = (MISSING, None, True, 0, -1, 1.5, 10**30, 1e999, "", "text", "\ud800", "{", "[[]]", [], [None], [[1]], {}, {"a": {}})
+STRANGERS = (
+    MISSING,
+    None,
+    True,
+    0,
+    -1,
+    1.5,
+    10**30,
+    1e999,
+    "",
+    "text",
+    "\ud800",
+    "{",
+    "[[]]",
+    [],
+    [None],
+    [[1]],
+    {},
+    {"a": {}},
+)
 
 
 def places(value, path=()):

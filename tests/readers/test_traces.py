@@ -4,14 +4,14 @@ import json
 import struct
 
 import pytest
-
-from ctx_audit.model import Call, Origin, Usage
-from ctx_audit.readers.dialects.responses import add_response
-from ctx_audit.readers.dialects.usage import parse_usage
 from readers.samples import SAMPLES, calls_of, read, saved, story, texts
 from readers.samples.logs import event_stream, interaction
 from readers.samples.traces import gen_ai, generation, otlp, span
 from support import cli
+
+from ctx_audit.model import Call, Origin, Usage
+from ctx_audit.readers.dialects.responses import add_response
+from ctx_audit.readers.dialects.usage import parse_usage
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -63,7 +63,10 @@ def test_spread_messages_are_sorted_by_number():
 def test_nested_attributes_and_messages_as_events():
     nested = {"openinference": {"span": {"kind": "LLM"}}, "llm": {"input_messages": [{"message.content": "nested"}]}}
     events = [{"name": "gen_ai.user.message", "attributes": {"content": '[{"text": "event"}]'}}]
-    spans = [{"name": "a", "attributes": nested}, {"name": "b", "attributes": {"gen_ai.operation.name": "chat"}, "events": events}]
+    spans = [
+        {"name": "a", "attributes": nested},
+        {"name": "b", "attributes": {"gen_ai.operation.name": "chat"}, "events": events},
+    ]
     assert [texts(call.history) for call in calls_of("t.json", spans)] == [["nested"], ["event"]]
 
 
@@ -101,7 +104,16 @@ def test_a_litellm_spend_log_has_a_bill_and_no_text():
 STREAMS = {
     "chat": [
         {"choices": [{"delta": {"content": "It "}}], "usage": None},
-        {"choices": [{"delta": {"content": "rains.", "tool_calls": [{"index": 0, "function": {"name": "f", "arguments": "{"}}]}}]},
+        {
+            "choices": [
+                {
+                    "delta": {
+                        "content": "rains.",
+                        "tool_calls": [{"index": 0, "function": {"name": "f", "arguments": "{"}}],
+                    }
+                }
+            ]
+        },
         {"choices": [{"delta": {"tool_calls": [{"index": 0, "function": {"arguments": "}"}}]}}]},
         {"choices": [], "usage": {"prompt_tokens": 7}},
     ],
@@ -126,13 +138,15 @@ STREAMS = {
 @pytest.mark.parametrize("api", STREAMS)
 def test_streams_are_put_together(api):
     call = Call(Origin("log"))
-    add_response(call, event_stream(STREAMS[api]) + "data: [DONE]\n\ndata: {\"cut", Origin("log"))
+    add_response(call, event_stream(STREAMS[api]) + 'data: [DONE]\n\ndata: {"cut', Origin("log"))
     assert (texts(call.reply), call.usage.input) == (["It rains.", "{}"], 7)
 
 
 def test_a_binary_aws_event_stream_in_a_cassette():
     payloads = [json.dumps(event).encode() for event in STREAMS["bedrock"]]
-    frames = b"".join(struct.pack(">III", len(payload) + 18, 2, 0) + b"hh" + payload + b"\xff" * 4 for payload in payloads)
+    frames = b"".join(
+        struct.pack(">III", len(payload) + 18, 2, 0) + b"hh" + payload + b"\xff" * 4 for payload in payloads
+    )
     url = "https://bedrock-runtime.us-east-1.amazonaws.com/model/us.amazon.nova-lite-v1%3A0/converse-stream"
     request = {"messages": [{"role": "user", "content": [{"text": "Weather?"}]}]}
     (call,) = calls_of("c.yaml", {"interactions": [interaction(url, request, frames)]})
@@ -141,7 +155,10 @@ def test_a_binary_aws_event_stream_in_a_cassette():
 
 def test_a_mark_inside_a_tool_result_closes_the_result():
     marked = [{"type": "text", "text": "Rain", "cache_control": {"type": "ephemeral"}}]
-    for last in ({"role": "tool", "content": marked}, {"role": "user", "content": [{"type": "tool_result", "content": marked}]}):
+    for last in (
+        {"role": "tool", "content": marked},
+        {"role": "user", "content": [{"type": "tool_result", "content": marked}]},
+    ):
         (call,) = calls_of("r.json", {"model": "claude-sonnet-4-6", "messages": [*story.CLAUDE[:2], last]})
         assert [mark.position for mark in call.marks] == [3]
 

@@ -1,10 +1,10 @@
 """The traps of agents' transcripts."""
 
 import pytest
-
-from ctx_audit.model import Component, ToolResult
 from readers.samples import SAMPLES, calls_of, read, story, texts
 from readers.samples.agents import GEMINI_HEADER, OPENHANDS_EVENTS, claude_code, codex, codex_count, codex_says, gemini
+
+from ctx_audit.model import Component, ToolResult
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -15,7 +15,9 @@ def asks(uuid, parent, content, **fields):
 
 def says(uuid, parent, id, content, output=1, model="claude-sonnet-4-6", **fields):
     usage = {"input_tokens": 5, "cache_creation_input_tokens": 95, "output_tokens": output}
-    return claude_code(uuid, parent, {"role": "assistant", "id": id, "model": model, "content": content, "usage": usage}, **fields)
+    return claude_code(
+        uuid, parent, {"role": "assistant", "id": id, "model": model, "content": content, "usage": usage}, **fields
+    )
 
 
 def use(id):
@@ -47,11 +49,26 @@ def test_an_edited_prompt_goes_back_and_the_dropped_reply_stays_billed():
 
 
 def test_compaction_replaces_the_history_within_one_conversation():
-    boundary = {"type": "system", "subtype": "compact_boundary", "uuid": "3", "parentUuid": None, "logicalParentUuid": "2"}
-    records = [asks("1", None, "go"), says("2", "1", "m1", "ok"), boundary, asks("4", "3", "summary"), says("5", "4", "m2", "on")]
+    boundary = {
+        "type": "system",
+        "subtype": "compact_boundary",
+        "uuid": "3",
+        "parentUuid": None,
+        "logicalParentUuid": "2",
+    }
+    records = [
+        asks("1", None, "go"),
+        says("2", "1", "m1", "ok"),
+        boundary,
+        asks("4", "3", "summary"),
+        says("5", "4", "m2", "on"),
+    ]
     (context,) = read("s.jsonl", records)
     assert len(context.conversations) == 1
-    assert [(texts(call.history), call.after_compaction) for call in context.calls] == [(["go"], False), (["summary"], True)]
+    assert [(texts(call.history), call.after_compaction) for call in context.calls] == [
+        (["go"], False),
+        (["summary"], True),
+    ]
 
 
 def test_inline_subagents_have_contexts_of_their_own_and_share_the_log():
@@ -95,14 +112,24 @@ def test_a_codex_fork_does_not_pay_again_for_what_it_replays():
 
 def test_codex_compaction_and_an_unfinished_turn():
     compacted = codex("compacted", replacement_history=[codex_says("user", "summary")["payload"]])
-    records = [*TURN, compacted, codex_count(0, 100), *NEXT_TURN, codex_says("user", "three"), codex_says("assistant", "3")]
+    records = [
+        *TURN,
+        compacted,
+        codex_count(0, 100),
+        *NEXT_TURN,
+        codex_says("user", "three"),
+        codex_says("assistant", "3"),
+    ]
     _, call = calls_of("r.jsonl", records)
     assert (texts(call.history), call.after_compaction) == (["summary", "two"], True)
 
 
 def test_a_codex_count_may_come_before_its_reply():
     records = [TURN[0], TURN[2], TURN[1], NEXT_TURN[0], NEXT_TURN[2], NEXT_TURN[1]]
-    assert [(call.usage.input, texts(call.reply)) for call in calls_of("r.jsonl", records)] == [(100, ["1!"]), (120, ["2!"])]
+    assert [(call.usage.input, texts(call.reply)) for call in calls_of("r.jsonl", records)] == [
+        (100, ["1!"]),
+        (120, ["2!"]),
+    ]
 
 
 def test_a_codex_turn_that_was_rolled_back_leaves_the_history():
@@ -129,8 +156,17 @@ def test_gemini_rewinds_and_rewrites_keep_every_billed_call():
 
 
 def test_output_that_comes_as_a_user_message_is_a_tool_result_after_its_command():
-    turns = [("user", "a demonstration"), ("user", "Fix it."), ("assistant", "```ls```"), ("user", "a.py"), ("assistant", "submit")]
-    run = {"history": [{"role": role, "content": text} for role, text in turns], "info": {"model_stats": {"tokens_sent": 900}}}
+    turns = [
+        ("user", "a demonstration"),
+        ("user", "Fix it."),
+        ("assistant", "```ls```"),
+        ("user", "a.py"),
+        ("assistant", "submit"),
+    ]
+    run = {
+        "history": [{"role": role, "content": text} for role, text in turns],
+        "info": {"model_stats": {"tokens_sent": 900}},
+    }
     (context,) = read("run.traj", run)
     history = list(context.calls[-1].history)
     assert [isinstance(block.content, ToolResult) for block in history] == [False, False, False, True]
@@ -151,7 +187,10 @@ def test_openhands_condensation_forgets_events():
     assert (texts(last.blocks)[1:], last.after_compaction) == ([story.SYSTEM, story.QUESTION, "It rained."], True)
 
 
-@pytest.mark.parametrize(("name", "outcome"), [("tau-bench.json", 0), ("tau-bench.2.json", 1), ("openhands.jsonl", 1), ("swe-agent.traj", None)])
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("tau-bench.json", 0), ("tau-bench.2.json", 1), ("openhands.jsonl", 1), ("swe-agent.traj", None)],
+)
 def test_outcomes(name, outcome):
     assert read(name, SAMPLES[name])[0].conversations[0].outcome == outcome
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import yaml
+from readers.samples import agents, logs, traces
+from support import write
 
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_for
-from readers.samples import agents, logs, traces
-from support import write
 
 # By file name, which starts with the name of the format.
 SAMPLES = agents.SAMPLES | logs.SAMPLES | traces.SAMPLES

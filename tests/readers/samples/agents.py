@@ -21,7 +21,9 @@ def codex_says(role, text):
 
 def codex_count(last, total, cached=0):
     usage = {"input_tokens": last, "cached_input_tokens": cached, "output_tokens": 9}
-    return codex("event_msg", type="token_count", info={"last_token_usage": usage, "total_token_usage": {"input_tokens": total}})
+    return codex(
+        "event_msg", type="token_count", info={"last_token_usage": usage, "total_token_usage": {"input_tokens": total}}
+    )
 
 
 def gemini(id, kind, content, tokens=None, cached=0, **fields):
@@ -30,7 +32,9 @@ def gemini(id, kind, content, tokens=None, cached=0, **fields):
 
 
 _RESPONSE = {"functionResponse": {"id": "c1", "name": "weather", "response": RESULT}}
-_GEMINI_CALL = gemini("2", "gemini", "", 1200, toolCalls=[{"id": "c1", "name": "weather", "args": ARGS, "result": [_RESPONSE]}])
+_GEMINI_CALL = gemini(
+    "2", "gemini", "", 1200, toolCalls=[{"id": "c1", "name": "weather", "args": ARGS, "result": [_RESPONSE]}]
+)
 _METADATA = {"function_name": "weather", "tool_call_id": "c1", "model_response": story.chat_response(0)}
 GEMINI_HEADER = {"sessionId": "s", "projectHash": "p"}
 OPENHANDS_EVENTS = [
@@ -45,7 +49,13 @@ _SDK_EVENTS = [
     {"id": "a", "kind": "SystemPromptEvent", "source": "agent", "system_prompt": {"type": "text", "text": SYSTEM}},
     {"id": "b", "kind": "MessageEvent", "source": "user", "llm_message": CHAT[1]},
     {"id": "c", "kind": "ActionEvent", "source": "agent", "tool_call": story.TOOL_CALL, "llm_response_id": "r0"},
-    {"id": "d", "kind": "ObservationEvent", "source": "environment", "tool_call_id": "c1", "observation": {"content": RESULT}},
+    {
+        "id": "d",
+        "kind": "ObservationEvent",
+        "source": "environment",
+        "tool_call_id": "c1",
+        "observation": {"content": RESULT},
+    },
     {"id": "e", "kind": "MessageEvent", "source": "agent", "llm_message": CHAT[4], "llm_response_id": "r1"},
 ]
 _METRICS = {
@@ -89,7 +99,9 @@ SAMPLES = {
     ],
     "gemini-cli.json": GEMINI_HEADER
     | {"messages": [gemini("1", "user", QUESTION), _GEMINI_CALL, gemini("4", "gemini", ANSWER, 1300, 1024)]},
-    "openhands.jsonl": [{"instance_id": "i", "history": OPENHANDS_EVENTS, "metrics": _METRICS, "report": {"resolved": True}}],
+    "openhands.jsonl": [
+        {"instance_id": "i", "history": OPENHANDS_EVENTS, "metrics": _METRICS, "report": {"resolved": True}}
+    ],
     "openhands.sdk.jsonl": [{"instance_id": "i", "history": _SDK_EVENTS, "metrics": _METRICS}],
     "swe-agent.traj": {
         "history": [*CHAT[:3], {"role": "tool", "content": RESULT, "tool_call_ids": ["c1"]}, CHAT[4]],
@@ -110,7 +122,7 @@ SAMPLES = {
     "langchain.json": story.CONSTRUCTORS,
     "langchain.thread.json": {"values": {"messages": story.LANGCHAIN}},
     "message-log.jsonl": CHAT,
-    "fine-tuning.jsonl": [{"messages": CHAT, "tools": story.TOOLS}],
+    "fine-tuning.jsonl": [{"messages": CHAT, "tools": story.TOOLS}, {"messages": []}],
     "sharegpt.json": [
         {
             "conversations": [
@@ -124,7 +136,11 @@ SAMPLES = {
     ],
     "vercel-ai.json": {
         "system": SYSTEM,
-        "messages": [CHAT[1], {"role": "assistant", "content": [_VERCEL_CALL]}, {"role": "tool", "content": [_VERCEL_RESULT]}],
+        "messages": [
+            CHAT[1],
+            {"role": "assistant", "content": [_VERCEL_CALL]},
+            {"role": "tool", "content": [_VERCEL_RESULT]},
+        ],
     },
     "vercel-ai.ui.json": [
         {"id": "1", "role": "user", "parts": [{"type": "text", "text": QUESTION}]},

@@ -35,7 +35,13 @@ def chat_response(n):
 
 def claude_request(n):
     tools = [{"name": "weather", "description": FUNCTION["description"], "input_schema": SCHEMA}]
-    return {"model": "claude-sonnet-4-6", "max_tokens": 99, "system": SYSTEM, "messages": CLAUDE[: 1 + 2 * n], "tools": tools}
+    return {
+        "model": "claude-sonnet-4-6",
+        "max_tokens": 99,
+        "system": SYSTEM,
+        "messages": CLAUDE[: 1 + 2 * n],
+        "tools": tools,
+    }
 
 
 def claude_response(n):
@@ -70,6 +76,11 @@ LANGCHAIN = [
 ]
 _CLASSES = {"system": "SystemMessage", "human": "HumanMessage", "ai": "AIMessage", "tool": "ToolMessage"}
 CONSTRUCTORS = [
-    {"lc": 1, "type": "constructor", "id": ["langchain", "schema", "messages", _CLASSES[fields["type"]]], "kwargs": fields}
+    {
+        "lc": 1,
+        "type": "constructor",
+        "id": ["langchain", "schema", "messages", _CLASSES[fields["type"]]],
+        "kwargs": fields,
+    }
     for fields in LANGCHAIN
 ]

@@ -19,7 +19,14 @@ def span(id, attributes, parent="", start=0):
         for key, value in attributes.items()
     ]
     time = f"{1772359200 + start}000000000"
-    return {"traceId": "t", "spanId": id, "parentSpanId": parent, "name": "span", "startTimeUnixNano": time, "attributes": typed}
+    return {
+        "traceId": "t",
+        "spanId": id,
+        "parentSpanId": parent,
+        "name": "span",
+        "startTimeUnixNano": time,
+        "attributes": typed,
+    }
 
 
 def otlp(*spans):
@@ -94,8 +101,19 @@ def generation(n):
 def _run(n):
     inputs, extra = {"messages": [story.CONSTRUCTORS[: 2 + 2 * n]]}, {"invocation_params": {"tools": story.TOOLS}}
     return [
-        {"operation": "post", "id": str(n), "run_type": "llm", "start_time": TIMES[n][:-1], "inputs": inputs, "extra": extra},
-        {"operation": "patch", "id": str(n), "outputs": {"generations": [[{"message": story.CONSTRUCTORS[2 + 2 * n]}]]}},
+        {
+            "operation": "post",
+            "id": str(n),
+            "run_type": "llm",
+            "start_time": TIMES[n][:-1],
+            "inputs": inputs,
+            "extra": extra,
+        },
+        {
+            "operation": "patch",
+            "id": str(n),
+            "outputs": {"generations": [[{"message": story.CONSTRUCTORS[2 + 2 * n]}]]},
+        },
     ]
 
 
@@ -103,9 +121,17 @@ SAMPLES = {
     "otel-genai.json": otlp(span("b", gen_ai(1), start=5), span("a", gen_ai(0))),
     "otel-genai.jaeger.json": {"data": [{"spans": [_jaeger(1), _jaeger(0)]}]},
     "openinference.json": [
-        {"name": "agent", "span_id": "p", "attributes": {"openinference.span.kind": "AGENT", "llm.token_count.prompt": 2500}},
+        {
+            "name": "agent",
+            "span_id": "p",
+            "attributes": {"openinference.span.kind": "AGENT", "llm.token_count.prompt": 2500},
+        },
         *({"name": "llm", "span_id": str(n), "start_time": TIMES[n], "attributes": _openinference(n)} for n in (1, 0)),
     ],
     "langfuse.json": {"trace": {"observations": [generation(0)]}, "observations": [generation(1), generation(0)]},
-    "langsmith.jsonl": [{"operation": "post", "id": "c", "run_type": "chain", "inputs": {"messages": story.CHAT}}, *_run(1), *_run(0)],
+    "langsmith.jsonl": [
+        {"operation": "post", "id": "c", "run_type": "chain", "inputs": {"messages": story.CHAT}},
+        *_run(1),
+        *_run(0),
+    ],
 }
