@@ -78,7 +78,10 @@ SAVINGS = {
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_the_way_of_saving_changes_nothing(name, saving):
     def summary(path):
-        return [context | {"paths": None, "name": None} for context in report("budget", "--model", "gpt-4o", path)["contexts"]]
+        return [
+            context | {"paths": None, "name": None}
+            for context in report("budget", "--model", "gpt-4o", path)["contexts"]
+        ]
 
     clean = saved(name, SAMPLES[name])
     other = write(f"a folder/{name}{'.gz' * (saving == 'gzip')}", SAVINGS[saving](clean.read_bytes()))

@@ -12,13 +12,11 @@ from ctx_audit.model import AuditError, Origin, Problem
 from ctx_audit.readers import limits
 from ctx_audit.readers.compression import GZIP_MAGIC, gunzipped
 from ctx_audit.readers.documents import check_nesting, load_json, load_yaml, without_comments
+from ctx_audit.readers.json_lines import BOM, NOT_TEXT, json_lines
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.syntax import Syntax, allows_comments, syntax_of
 
 _SAMPLE_RECORDS = 20
-_MOST_PROBLEMS = 10
-_BOM = "\ufeff"
-_NOT_TEXT = "not UTF-8 text: it is binary, or saved in another encoding"
 _TOO_LARGE = f"more than {limits.DOCUMENT_CHARACTERS // limits.MEGABYTE:,} MB in one piece; split it into JSONL records"
 
 
@@ -44,7 +42,7 @@ class InputFile:
         with self.open() as stream:
             for piece in iter(partial(stream.read, limits.MEGABYTE), ""):
                 if "\0" in piece:
-                    raise AuditError(_NOT_TEXT, self.path)
+                    raise AuditError(NOT_TEXT, self.path)
                 if len(pieces) * limits.MEGABYTE >= limits.DOCUMENT_CHARACTERS:
                     raise AuditError(_TOO_LARGE, self.path)
                 pieces.append(piece)
@@ -52,11 +50,11 @@ class InputFile:
 
     @cached_property
     def syntax(self) -> Syntax:
-        lines = [line.decode(errors="replace").lstrip(_BOM).strip() for _, line in islice(self.lines(), 3)]
+        lines = [line.decode(errors="replace").lstrip(BOM).strip() for _, line in islice(self.lines(), 3)]
         if not any(lines):
             raise AuditError("the file is empty", self.path)
         if "\0" in lines[0][:100]:
-            raise AuditError(_NOT_TEXT, self.path)
+            raise AuditError(NOT_TEXT, self.path)
         return syntax_of(self.suffix, list(filter(None, lines)), lambda: self.text)
 
     @cached_property
@@ -128,50 +126,11 @@ class InputFile:
                 stream.seek(0)
                 yield gunzipped(stream) if is_packed else stream
         except UnicodeDecodeError:
-            raise AuditError(_NOT_TEXT, self.path) from None
+            raise AuditError(NOT_TEXT, self.path) from None
         except OSError as error:
             raise AuditError(f"cannot be read: {error.strerror or error}", self.path) from None
 
     def _records(self, problems: list[Problem]) -> Iterator[tuple[Origin, Any]]:
-        if self.syntax in ("json", "yaml"):
-            yield Origin(self.path, pointer=""), self.document
-        if self.syntax != "jsonl":
-            return
-        broken = 0
-        try:
-            for number, line in self._joined_lines():
-                try:
-                    if text := line.decode().lstrip(_BOM):
-                        yield Origin(self.path, number, ""), load_json(text, self.path, number)
-                except (AuditError, UnicodeDecodeError) as error:
-                    broken += 1
-                    if broken <= _MOST_PROBLEMS and line.decode(errors="replace").strip(f"{_BOM} \r\n"):
-                        problem = (
-                            error.problem if isinstance(error, AuditError) else Problem(self.path, _NOT_TEXT, number)
-                        )
-                        # A last line without its line feed belongs to a log that is still being written.
-                        problems.append(Problem(self.path, problem.message, problem.line, fatal=line.endswith(b"\n")))
-        except AuditError as error:
-            problems.append(error.problem)
-        if broken > _MOST_PROBLEMS:
-            problems.append(Problem(self.path, f"{broken - _MOST_PROBLEMS:,} more lines are not valid JSON"))
-
-    def _joined_lines(self) -> Iterator[tuple[int, bytes]]:
-        """One record at a time, also where each is spread over lines as `jq` and console exporters print them."""
-        spread: list[bytes] = []
-        first = 0
-        for number, line in self.lines():
-            if not spread and (len(line) > 6 or line.decode(errors="replace").strip(f"{_BOM}\r\n") != "{"):
-                yield number, line
-            elif spread and line.startswith(b"}"):
-                yield first, b"".join([*spread, line])
-                spread = []
-            elif spread and line.startswith(b"{"):  # the record before was cut after its first character
-                yield first, b"".join(spread)
-                yield number, line
-                spread = []
-            else:
-                first = first if spread else number
-                spread.append(line)
-        if spread:
-            yield first, b"".join(spread).rstrip()
+        if self.syntax == "jsonl":
+            return json_lines(self.lines(), self.path, problems)
+        return iter([] if self.syntax == "text" else [(self.root.origin, self.document)])

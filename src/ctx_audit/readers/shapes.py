@@ -27,10 +27,9 @@ def as_text(value: Any) -> str:
 
 def as_count(value: Any) -> int | None:
     """A token count. Traces write numbers as strings."""
-    if isinstance(value, str) and value.isdecimal() and len(value) < 16:
-        return int(value)
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return int(value) if is_number and 0 <= value < 1e15 else None
+    if type(value) is int or type(value) is float:
+        return int(value) if 0 <= value < 10**15 else None
+    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 16 else None
 
 
 def as_time(value: Any) -> float | None:

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ctx_audit.model import Api, Block, Call, Context, History, Kind, Origin, Role, ToolResult
+from ctx_audit.model import Api, Block, Call, Context, History, Kind, Origin, Role, ToolResult, Usage
 from ctx_audit.readers.containers.claude_code_attachments import attachment_blocks
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import noting_unknown
-from ctx_audit.readers.dialects.messages import parse_content
+from ctx_audit.readers.dialects.messages import parse_content, parse_part
 from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
@@ -69,6 +69,8 @@ class _Session:
         self._turns: dict[str, _Turn] = {}  # by the uuid of each record
         self._latest: dict[str, _Agent] = {}
         self._calls: dict[str, Call] = {}
+        self._stated_usage: object = None
+        self._usage: Usage | None = None
 
     def take(self, record: dict[str, Any], origin: Origin) -> None:
         kind, uuid = as_str(record.get("type")), as_str(record.get("uuid"))
@@ -116,7 +118,9 @@ class _Session:
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
         blocks = _content(record, Role.ASSISTANT, origin)
-        usage = parse_usage(message.get("usage"))
+        if (stated := message.get("usage")) != self._stated_usage:  # the lines of a reply repeat it
+            self._stated_usage, self._usage = stated, parse_usage(stated)
+        usage = self._usage
         response_id = as_str(message.get("id") or record.get("requestId"))
         if call := self._calls.get(response_id):
             transcript.continue_reply(call, blocks)
@@ -131,7 +135,11 @@ class _Session:
 
 
 def _content(record: dict[str, Any], role: Role, origin: Origin) -> tuple[Block, ...]:
-    return parse_content(as_dict(record.get("message")).get("content"), role, origin.below("/message/content")).blocks
+    content = as_dict(record.get("message")).get("content")
+    if type(content) is list and len(content) == 1:  # nearly every line; cache marks are not recorded
+        part, place = parse_part(content[0], origin.below("/message/content/0"))
+        return (Block(part, role, place),)
+    return parse_content(content, role, origin.below("/message/content")).blocks
 
 
 def _is_record(row: Placed) -> bool:
@@ -144,7 +152,8 @@ def _is_record(row: Placed) -> bool:
 
 def _read(file: InputFile) -> list[Context]:
     session = _Session()
-    for record, origin in file.rows():
+    rows = file.records() if file.syntax == "jsonl" else ((row.origin, row.value) for row in file.rows())
+    for origin, record in rows:
         session.take(as_dict(record), origin)
     return noting_unknown(contexts_of(session.transcripts, file, READER.name), session.unknown)
 

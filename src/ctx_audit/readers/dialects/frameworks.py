@@ -14,7 +14,7 @@ _SOURCE_KEYS = ("image", "data", "base64", "content", "url", "uri")
 
 
 def _text(part: dict[str, Any], origin: Origin) -> tuple[Content, Origin]:
-    key = "text" if "text" in part else first_key(part, "text", "content", "value")
+    key = first_key(part, "text", "content", "value")
     return Text(as_text(part.get(key))), origin.below(f"/{key}")
 
 

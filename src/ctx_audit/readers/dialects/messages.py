@@ -45,7 +45,7 @@ def parse_message(message: Any, origin: Origin) -> Parsed:
             return _item(message, kind, origin)
     role = _role(message)
     if any(map(is_ui_part, as_list(message.get("parts")))):
-        return Parsed(tuple(ui_blocks(message["parts"], role, origin.child("parts"), _part)))
+        return Parsed(tuple(ui_blocks(message["parts"], role, origin.child("parts"), parse_part)))
     if role is Role.TOOL and "parts" not in message and not _holds_results(message.get("content")):
         return Parsed((_result(message, origin),), (*_marks_inside(message, origin, 1), *marks_on(message, origin, 1)))
     key = "parts" if message.get("parts") else "content"
@@ -63,14 +63,14 @@ def parse_content(content: Any, role: Role, origin: Origin) -> Parsed:
     """The content of one message: a string, a part or a list of parts."""
     if content is None:
         return Parsed(())
-    if not isinstance(content, list | dict):
+    if not isinstance(content, (list, dict)):
         return Parsed((Block(Text(as_text(content)), role, origin),))
     blocks: list[Block] = []
     marks: list[Mark] = []
     for index, part in enumerate(content if isinstance(content, list) else [content]):
         fields, part_origin = as_dict(part), origin.below(f"/{index}") if isinstance(content, list) else origin
         if "cachePoint" not in fields:
-            parsed, place = _part(part, part_origin)
+            parsed, place = parse_part(part, part_origin)
             blocks.append(Block(parsed, role, place, not blocks))
             if isinstance(parsed, ToolResult):
                 marks += _marks_inside(fields, part_origin, len(blocks))
@@ -127,7 +127,7 @@ def _tool_calls(message: dict[str, Any], origin: Origin) -> Iterator[tuple[Conte
         yield openai.tool_call(message["function_call"], origin.child("function_call"))
 
 
-def _part(part: Any, origin: Origin) -> tuple[Content, Origin]:
+def parse_part(part: Any, origin: Origin) -> tuple[Content, Origin]:
     if not isinstance(part, dict):
         return Text(as_text(part)), origin
     kind = as_str(part.get("type")) or ("tool-call" if "toolName" in part else "")

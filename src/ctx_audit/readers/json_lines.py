@@ -1,0 +1,71 @@
+"""The records of a JSONL file. A bad line is reported, and costs no other."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ctx_audit.model import AuditError, Origin, Problem
+from ctx_audit.readers.documents import load_json
+
+BOM = "\ufeff"
+NOT_TEXT = "not UTF-8 text: it is binary, or saved in another encoding"
+
+_MOST_PROBLEMS = 10
+_DECODER = json.JSONDecoder()
+
+
+def json_lines(lines: Iterator[tuple[int, bytes]], path: str, problems: list[Problem]) -> Iterator[tuple[Origin, Any]]:
+    broken = 0
+    try:
+        for number, line in _joined(lines):
+            try:
+                record = _record(line, path, number)
+            except AuditError as error:
+                broken += 1
+                if broken <= _MOST_PROBLEMS:
+                    # A last line without its line feed belongs to a log that is still being written.
+                    problems.append(
+                        Problem(path, error.problem.message, error.problem.line, fatal=line.endswith(b"\n"))
+                    )
+            else:
+                if record is not None:
+                    yield Origin(path, number, ""), record
+    except AuditError as error:
+        problems.append(error.problem)
+    if broken > _MOST_PROBLEMS:
+        problems.append(Problem(path, f"{broken - _MOST_PROBLEMS:,} more lines are not valid JSON"))
+
+
+def _record(line: bytes, path: str, number: int) -> Any:
+    try:
+        text = line.decode()
+        record, end = _DECODER.raw_decode(text)  # a sixth faster than `loads`, for a line with nothing around it
+        if not text[end:].strip():
+            return record
+    except UnicodeDecodeError:
+        raise AuditError(NOT_TEXT, path, number) from None
+    except (ValueError, RecursionError):
+        pass
+    text = text.lstrip(BOM)
+    return load_json(text, path, number) if text.strip() else None
+
+
+def _joined(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """One record at a time, also where each is spread over lines, as `jq` and console exporters print them."""
+    spread: list[bytes] = []
+    first = 0
+    for number, line in lines:
+        if spread and line.startswith(b"{"):  # the record before was cut
+            yield first, b"".join(spread)
+            spread = []
+        if spread:
+            spread.append(line)
+            if line.startswith(b"}"):
+                yield first, b"".join(spread)
+                spread = []
+        elif len(line) < 8 and line.decode(errors="replace").strip(f"{BOM}\r\n") == "{":
+            first, spread = number, [line]
+        else:
+            yield number, line
+    if spread:
+        yield first, b"".join(spread).rstrip()
