@@ -1,4 +1,6 @@
 import base64
+import json
+import random
 import struct
 
 import pytest
@@ -201,3 +203,21 @@ def test_a_quick_meter_says_so_and_follows_billed_growth():
 )
 def test_another_makers_model_is_an_estimate(model, method):
     assert Meter(resolve_model(model)).method == method
+
+
+def slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from slots(value[key])
+
+
+def test_a_field_of_any_type_is_still_counted():
+    image = {"type": "image", "source": {"type": "base64", "data": png(9, 9)}}
+    body = {"tools": [TOOL], "tool_choice": {"type": "any"}, "thinking": {"type": "enabled"}, "messages": TURNS}
+    body |= {"output_config": {"format": {"schema": SCHEMA}}, "system": [{"type": "text", "text": "Be brief."}, image]}
+    generator, meters = random.Random(3), [Meter(resolve_model(model)) for model in MODELS]
+    for _ in range(300):
+        mutant = json.loads(json.dumps(body))
+        holder, key = generator.choice(list(slots(mutant)))
+        holder[key] = generator.choice([None, True, 1.5, "", "\ud800", [], [None], {}, {"type": []}, {"$ref": "#"}])
+        assert all(meter.total(call_of(**mutant)) > 0 for meter in meters)

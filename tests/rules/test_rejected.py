@@ -59,6 +59,10 @@ def responses(*items, **fields):
     return {"model": "gpt-5.4", "input": [USER, *items], **fields}
 
 
+def bedrock(*messages):
+    return {"modelId": "us.anthropic.claude-sonnet-4-6", "messages": list(messages)}
+
+
 def gemini(*turns, model="gemini-3-pro", **fields):
     roles = ["user", "model"] * 3
     contents = [{"role": role, "parts": parts} for role, parts in zip(roles, [[{"text": "Hi"}], *turns], strict=False)]
@@ -121,7 +125,11 @@ ACCEPTED_SCHEMAS = [
 ]
 AUDIO = {"type": "input_audio", "input_audio": {"data": "AAAA", "format": "mp3"}}
 SYSTEM = {"role": "system", "content": "Be brief."}
+IN_S3 = {"document": {"format": "pdf", "name": "a", "source": {"s3Location": {"uri": "s3://bucket/a.pdf"}}}}
+TOOL_USE = {"toolUse": {"toolUseId": "t1", "name": "find", "input": {}}}
 REFUSED_MESSAGES = [
+    (bedrock(user({"text": "Read it."}, IN_S3)), "/messages/0/content/1", "S3"),
+    (bedrock(assistant(TOOL_USE), user({"toolResult": {"toolUseId": "t1", "content": [IN_S3]}})), "", "without tools"),
     (claude(user(RESULT)), "/messages/0/content/0/content", "answers no call"),
     (claude(USER, assistant(USE), USER), "/messages/1/content/0", "does not follow"),
     (claude(USER, assistant(USE), user(text("Here:"), RESULT)), "/messages/1/content/0", "does not follow"),

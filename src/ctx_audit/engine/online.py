@@ -10,9 +10,11 @@ from ctx_audit.providers import count_request
 from ctx_audit.providers.claude_api import Unreachable, claude_api
 from ctx_audit.providers.model_ids import claude_api_id
 from ctx_audit.providers.settings import dig, members
+from ctx_audit.providers.unknowns import unknown_settings
 from ctx_audit.readers.dialects.calls import CallParser
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.json_positions import pointer_keys
+from ctx_audit.wording import listed
 
 _PAUSE = 60 / 2000  # seconds; the lowest tier allows 2,000 counts a minute
 
@@ -35,6 +37,8 @@ def count_online(facts: Facts) -> list[Problem]:
     except AuditError as error:
         return [Problem(call.origin.path, error.problem.message, call.origin.line)]
     budget = facts.budget
+    if unsent := unknown_settings(call) if body else budget.unknown:
+        facts.context.notices.append(f"--online does not count {listed(unsent)}")
     if not body:
         # What could not be sent, or had to be added, is known offline.
         total += budget.total - meter.total(CallParser().request(parameters, call.origin))

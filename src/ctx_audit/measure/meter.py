@@ -14,7 +14,7 @@ from ctx_audit.providers.models import ModelFacts
 from ctx_audit.providers.settings import media_resolution
 from ctx_audit.providers.tokenizers import counter_for, estimate
 
-_FOREIGN_ERROR = 0.2  # another maker's model, counted as if it were OpenAI's
+_FOREIGN_ERROR = 0.5  # another maker's model, counted as if it were OpenAI's
 _ENOUGH_GROWTH = 2000  # tokens
 _CALLS_TO_FIT = 500  # of each conversation
 
@@ -52,7 +52,7 @@ class Meter:
         if self._counter.remedy:
             return f"tokens of {self.model.id} are estimated; for exact counts, {self._counter.remedy}"
         if self.model.known and self.model.provider == "other":
-            return f"tokens of {self.model.id} are estimated as if it were an OpenAI model"
+            return f"tokens of {self.model.id} are a rough estimate, made as if it were an OpenAI model"
         if self.model.known and not self.model.tokenizer_confirmed:
             return f"the tokenizer of {self.model.id} is unconfirmed, so {self.model.tokenizer} is assumed"
         return ""

@@ -1,6 +1,6 @@
 # Model facts. The fields are those of ModelFacts in models.py. Prices are US dollars per million tokens;
-# cache rates and tiers multiply them. `source` names keys of `sources`. Framing constants (`tool_preamble`)
-# are fitted to recorded bills where docs/accuracy.md says so.
+# cache rates and tiers multiply them. `source` names keys of `sources`. `tool_preamble` and the tokens for each
+# image patch are fitted to recorded bills where there were any; a model without bills has its generation's.
 version: 1
 date: "2026-12-25"
 default: gpt-5.6-sol  # the newest OpenAI model whose tokenizer is confirmed
@@ -179,11 +179,11 @@ models:
   gemini-1.5-pro: {<<: *gemini, input_price: 1.25, output_price: 5, cache_read: 0.25, tier: [128000, 2, 2], window: 2000000}
   gemini-1.5-flash: {<<: *gemini, input_price: 0.075, output_price: 0.3, cache_read: 0.25, tier: [128000, 2, 2]}
 
-  nova-2-lite: {<<: *other, input_price: 0.3, output_price: 2.5, cache_read: 0.25, window: 1000000}
+  nova-2-lite: {<<: *other, input_price: 0.3, output_price: 2.5, cache_read: 0.25, window: 1000000, tool_preamble: [858, 858]}
   nova-premier: {<<: *other, input_price: 2.5, output_price: 12.5, cache_read: 0.25, window: 1000000}
-  nova-pro: {<<: *other, input_price: 0.8, output_price: 3.2, cache_read: 0.25, window: 300000}
-  nova-lite: {<<: *other, input_price: 0.06, output_price: 0.24, cache_read: 0.25, window: 300000}
-  nova-micro: {<<: *other, input_price: 0.035, output_price: 0.14, cache_read: 0.25, window: 128000}
+  nova-pro: {<<: *other, input_price: 0.8, output_price: 3.2, cache_read: 0.25, window: 300000, tool_preamble: [370, 370]}
+  nova-lite: {<<: *other, input_price: 0.06, output_price: 0.24, cache_read: 0.25, window: 300000, tool_preamble: [370, 370]}
+  nova-micro: {<<: *other, input_price: 0.035, output_price: 0.14, cache_read: 0.25, window: 128000, tool_preamble: [370, 370]}
   gpt-oss-120b: {<<: *other, window: 131072}
   gpt-oss-20b: {<<: *other, window: 131072}
 

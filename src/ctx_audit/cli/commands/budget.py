@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,6 @@ _Models = Annotated[
 ]
 _CheckBill = Annotated[bool, typer.Option("--check-bill", help="Show counted against billed tokens, call by call.")]
 _WhatIf = Annotated[bool, typer.Option("--what-if", help="Compare policies on a log: peak tokens, hit rate and cost.")]
-_Online = Annotated[bool, typer.Option("--online", help="Send each Claude context to Anthropic's API to be counted.")]
 
 
 def command(
@@ -24,7 +24,7 @@ def command(
     models: _Models = None,
     check_bill: _CheckBill = False,
     what_if: _WhatIf = False,
-    online: _Online = False,
+    online: options.Online = False,
     input_format: options.InputFormat = None,
     budgets: options.Budgets = None,
     config: options.Config = None,
@@ -94,7 +94,7 @@ def _bill_check(paths: list[str], settings: Settings, format: Format, everything
     from ctx_audit.report import budget_json
     from ctx_audit.report.terminal.bill_check import render_bill_check
 
-    audit = run(paths, settings, check_bill)
+    audit = run(paths, replace(settings, quick=False), check_bill)
     if audit.contexts and not any(context.detail for context in audit.contexts):
         whose = f" for {settings.model}" if settings.model else ""
         audit.errors.append(Problem("", f"--check-bill found no call with billed usage{whose} to check"))

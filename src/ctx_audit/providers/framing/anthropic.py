@@ -42,7 +42,6 @@ _ADAPTIVE_THINKING = 17  # Opus 4.6 only
 _TASK_BUDGET = 35
 _DEFERRED_TOOLS = 93
 _PARALLEL_RESULT = 17
-_PARALLEL_RESULTS = 23
 
 
 class ClaudeFraming(Framing):
@@ -51,10 +50,9 @@ class ClaudeFraming(Framing):
         return _COSTS.get(self.model.tokenizer, _COSTS["claude-4.8"])
 
     def tool(self, tool: Tool) -> int:
-        fields = {"description": tool.description} if tool.description else {}
-        definition = json.dumps(
-            fields | {"name": tool.name, "parameters": tool.schema}, sort_keys=True, ensure_ascii=False
-        )
+        fields: dict[str, Any] = {"description": tool.description} if tool.description else {}
+        fields |= {"name": tool.name, "parameters": tool.schema}
+        definition = json.dumps(fields, sort_keys=True, ensure_ascii=False)
         return self.count(f"<function>{definition}</function>\n") + 1
 
     def output_schema(self, schema: OutputSchema) -> int:
@@ -104,9 +102,8 @@ class ClaudeFraming(Framing):
         elif isinstance(previous.content, Text) and isinstance(block.content, Text) and not block.opens_message:
             tokens = self.seam(previous.content.text, "", block.content.text)
         else:
-            tokens = int(
-                block.opens_message or (isinstance(previous.content, Text) and isinstance(block.content, ToolCall))
-            )
+            ends_text = isinstance(previous.content, Text) and isinstance(block.content, ToolCall)
+            tokens = int(block.opens_message or ends_text)
         return tokens + (self._result_frame(block.content, earlier) if isinstance(block.content, ToolResult) else 0)
 
     def _result_frame(self, result: ToolResult, earlier: History) -> int:
@@ -116,7 +113,7 @@ class ClaudeFraming(Framing):
             return self._costs.result + self.count("<function_results></function_results>")
         is_first = not (earlier.block and isinstance(earlier.block.content, ToolResult))
         label = self.count(f"<name>{call.name if call else ''}</name>\n<output></output>")
-        return label + _PARALLEL_RESULT + _PARALLEL_RESULTS * is_first
+        return label + _PARALLEL_RESULT + is_first * (self._costs.result + 2)
 
     def _tool_preamble(self, call: Call) -> tuple[int, int, int]:
         """Its parts: with the tools, after the system prompt, and opening a forced call."""

@@ -81,7 +81,7 @@ class _OpenAIFraming(Framing):
         return 0
 
     def tool_call(self, call: ToolCall) -> int:
-        return self.count(f".{call.name}") + self.count(call.arguments)
+        return self._recipient(call) + self.count(call.arguments)
 
     def image(self, image: Media) -> int:
         return openai_image(self.model, image)
@@ -98,7 +98,7 @@ class _OpenAIFraming(Framing):
             self._ahead_of_text(b, previous) for b, previous in zip(call.system, (None, *call.system), strict=False)
         )
         reply = 0 if not call.history else 3 if self._generation == "gpt-4" else 2
-        tools = self._costs.tools if call.tools else 0
+        tools = self._costs.tools + self.model.tool_preamble[0] if call.tools else 0
         return Frame(tools, system + (self._costs.output_schema if call.output_schema else 0), 0, reply)
 
     def ahead_of(self, block: Block, earlier: History) -> int:
@@ -107,7 +107,7 @@ class _OpenAIFraming(Framing):
                 return self._costs.call
             case ToolResult() as result:
                 call, _ = call_behind(result, earlier)
-                return _MESSAGE + self.count(f".{call.name if call else result.name}")
+                return _MESSAGE + self._recipient(call or ToolCall(result.name, ""))
             case Thinking():
                 return 0
         return self._ahead_of_text(block, earlier.block)
@@ -120,6 +120,10 @@ class _OpenAIFraming(Framing):
             block.role is Role.ASSISTANT and self._generation in ("gpt-5", "o3") and isinstance(block.content, Text)
         )
         return _MESSAGE + _CHANNEL * has_channel + (self.count(block.speaker) + 1 if block.speaker else 0)
+
+    def _recipient(self, call: ToolCall) -> int:
+        """The tool's full name, less the one token of the usual namespace."""
+        return self.count(f".{call.name}") + (self.count(call.namespace) - 1 if call.namespace else 0)
 
     def _forced_tool(self, call: Call) -> int:
         name = tool_choice(call.settings).name

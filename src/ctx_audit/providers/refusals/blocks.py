@@ -27,7 +27,7 @@ def block_refusals(block: Block, previous: Block | None, target: Target) -> Iter
         if not pattern.fullmatch(content.id):
             yield Refusal(f"the call id {content.id!r}", f"use {rule}, in the call and its result", origin, "call-id")
     for part in content.parts if isinstance(content, ToolResult) else (content,):
-        if isinstance(part, Media) and (fault := _media_fault(part, target)):
+        if isinstance(part, Media) and (fault := _media_fault(part, part is not content, target)):
             yield Refusal(fault, "convert it to a form that the model takes, or leave it out", origin, fault)
     if previous and target.is_claude:
         yield from _after_claude_block(block, previous)
@@ -61,11 +61,17 @@ def _after_reasoning(block: Block, previous: Block) -> Iterator[Refusal]:
         yield Refusal("a reasoning item without the item that followed it", remedy, previous.origin, "reasoning")
 
 
-def _media_fault(media: Media, target: Target) -> str:
+def _media_fault(media: Media, in_result: bool, target: Target) -> str:
     if target.is_claude and max(media.width or 0, media.height or 0) > _LONGEST_CLAUDE_EDGE:
         return f"an image with a side above {_LONGEST_CLAUDE_EDGE:,} pixels"
     if target.is_claude and media.kind == "video":
         return "video for Claude"
+    if target.api is Api.BEDROCK and media.remote and target.model:
+        # Seen in recorded refusals; the other combinations were seen to be accepted.
+        if target.is_claude and (media.kind == "image" or not in_result):
+            return f"this {media.kind} from S3 for Claude"
+        if target.model.id == "nova-2-lite" and in_result and media.kind != "image":
+            return f"a {media.kind} from S3 inside a tool result for Nova"
     if target.is_openai and media.kind == "document" and media.media_type.startswith(("audio/", "video/")):
         return f"a file of type {media.media_type}"
     if target.api is Api.OPENAI_CHAT and target.model and not target.model.like:
