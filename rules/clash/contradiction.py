@@ -1,5 +1,7 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ctx_audit.lint.judge import verdicts
 from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
 from ctx_audit.lint.text.choices import rival_choices
 from ctx_audit.lint.text.oppositions import Conflict, oppositions
@@ -32,7 +34,8 @@ def contradiction(context: Context, facts: Facts) -> Iterator[Finding]:
 
         Include a price estimate, unless the repair is under warranty.
 
-    With `--judge`, a Claude model also looks for contradictions that these patterns miss.
+    With `--judge`, a Claude model also looks for contradictions that these patterns miss. That sends the prompt and
+    the tools' descriptions to its provider.
     """
     for brief in facts.shared(briefs_of):
         directives = [*brief.prompt.directives, *(brief.descriptions.directives if brief.blocks else ())]
@@ -41,6 +44,12 @@ def contradiction(context: Context, facts: Facts) -> Iterator[Finding]:
             if on_one_path(conflict.first, conflict.second) and not (conflict.first.tool and conflict.second.tool):
                 yield _between_rules(conflict, brief)
         yield from _against_schema(brief)
+    for brief, first, second, reason in facts.shared(verdicts):
+        yield replace(
+            _between_rules(Conflict(first.sentence, second.sentence, sure=True), brief),
+            locations=[Location(second.origin, "this instruction"), Location(first.origin, "contradicts this one")],
+            stake=f"a model judged: {clipped(reason, 200)}",
+        )
 
 
 def _between_rules(conflict: Conflict, brief: Brief) -> Finding:
