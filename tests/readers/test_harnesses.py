@@ -42,7 +42,7 @@ def test_each_harness_loads_its_own_files(project):
     }
     assert sorted(on_demand()) == [".claude/rules/api.md", ".cursor/rules/python.mdc", "web/CLAUDE.md"]
     page = cli("budget").out
-    assert "before the first word" in page and "work reaches *.py" in page
+    assert "before the first word" in page and page.count("work reaches *.py") == 1
 
 
 def test_only_a_skills_description_loads_at_the_start(project):

@@ -8,9 +8,13 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict
 from ctx_audit.readers.toml_files import toml_of
-from ctx_audit.wording import listed, plural
+from ctx_audit.wording import listed
 
 URL_KEYS = ("httpUrl", "url", "serverUrl")
+
+
+class ServersOnlyError(AuditError):
+    """An error where the file was named, and a notice where it was only found."""
 
 
 def servers_in(file: InputFile) -> dict[str, dict[str, Any]]:
@@ -30,9 +34,9 @@ def servers_in(file: InputFile) -> dict[str, dict[str, Any]]:
 
 def _refuse(file: InputFile) -> NoReturn:
     servers = servers_in(file)
-    raise AuditError(
+    raise ServersOnlyError(
         f"an MCP config holds no tool definitions; `ctx-audit mcp {file.path}` would start or contact "
-        f"its {plural(len(servers), 'server')} ({listed(servers, most=3)}) to list them",
+        f"{listed(servers, most=3)} to list them",
         file.path,
     )
 

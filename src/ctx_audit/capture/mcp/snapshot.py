@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ctx_audit.capture.mcp.servers import Server
-from ctx_audit.engine.secrets import masked
+from ctx_audit.masking import masked
 from ctx_audit.model import AuditError, Problem
 from ctx_audit.readers import mcp_snapshots
 from ctx_audit.readers.input_file import InputFile

@@ -76,7 +76,9 @@ class Load:
         call = Call(origins[0], system=blocks, model=self.harness.model)
         paths = tuple(dict.fromkeys(origin.path for origin in origins))
         conversations = [Conversation([call])]
-        return Context(name, paths, format, Kind.INSTRUCTIONS, conversations, (), self.notices, tuple(self.cuts))
+        return Context(
+            name, paths, format, Kind.INSTRUCTIONS, conversations, notices=self.notices, cuts=tuple(self.cuts)
+        )
 
     def _is_too_large(self, file: InstructionFile) -> bool:
         largest = self.harness.largest_file

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from ctx_audit.engine.results import ContextReport
 from ctx_audit.model import Kind
-from ctx_audit.readers.harnesses import ON_DEMAND
 from ctx_audit.report.terminal.page import Page, Piece, bar
 from ctx_audit.report.view import View
 from ctx_audit.settings import TOTAL
@@ -13,28 +12,19 @@ from ctx_audit.wording import percent, plural
 
 _MOST_ROWS = 10
 _MOST_TABLES = 5
-_MOST_NOTICES = 4
 
 
 def write_harnesses(page: Page, contexts: Sequence[ContextReport], view: View) -> Sequence[ContextReport]:
     """Returns the contexts that it leaves to others."""
     mine = [context for context in contexts if context.kind is Kind.INSTRUCTIONS]
-    on_demand = [context for context in mine if context.format == ON_DEMAND]
-    at_start = [context for context in mine if context.format != ON_DEMAND]
+    on_demand = [context for context in mine if context.loads_when]
+    at_start = [context for context in mine if not context.loads_when]
     if not mine or (len(at_start) > _MOST_TABLES and not view.everything):
         return contexts
     for context in at_start:
         _write_start(page, context, {later.paths[0] for later in on_demand}, view)
     if on_demand:
         _write_on_demand(page, on_demand, view)
-    notices = [notice for context in at_start for notice in context.notices]
-    notices = list(dict.fromkeys(notices + [notice for context in on_demand for notice in context.notices[1:]]))
-    if notices:
-        page.gap()
-    for notice in notices if view.everything else notices[:_MOST_NOTICES]:
-        page.wrapped((notice, "dim"))
-    if len(notices) > _MOST_NOTICES and not view.everything:
-        page.wrapped((f"and {len(notices) - _MOST_NOTICES:,} more notices (--all)", "dim"))
     return [context for context in contexts if context.kind is not Kind.INSTRUCTIONS]
 
 
@@ -62,7 +52,7 @@ def _write_start(page: Page, context: ContextReport, described: set[str], view: 
 
 
 def _write_on_demand(page: Page, contexts: Sequence[ContextReport], view: View) -> None:
-    triggers = {context.paths[0]: context.notices[0].partition(" loads when ")[2] for context in contexts}
+    triggers = {context.paths[0]: context.loads_when for context in contexts}
     sizes = Counter({context.paths[0]: context.budget.total for context in contexts})
     rows = [(path, f"{tokens:,}", triggers.get(path, "")) for path, tokens in _folded(sizes.most_common(), view)]
     page.gap()
