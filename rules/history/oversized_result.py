@@ -27,7 +27,8 @@ def oversized_result(
         list_orders(customer="c-17", limit=5) -> 5 orders, and "42 more"
 
     Options: a result is oversized above `most_tokens`, or above `dominant_tokens` (2,500 at least) when it is two
-    thirds of the largest call that carries it. A file that the agent chose to read is held to the first limit only.
+    thirds of the largest call that carries it. A file that the agent chose to read, and a result that a log sends
+    only once, are held to the first limit alone.
     A tool's oversized results are one finding: a warning when they are `least_share` of what a conversation sent,
     and otherwise a note.
     """
@@ -36,7 +37,7 @@ def oversized_result(
     def is_oversized(waste: Waste) -> bool:
         tokens = waste.tokens + LEAN_RESULT
         dominates = tokens > dominant_tokens and tokens >= _DWARFS * waste.entry.peak and not waste.subject
-        return tokens > most_tokens or dominates
+        return tokens > most_tokens or (dominates and (waste.entry.calls > 1 or len(context.calls) == 1))
 
     for tool, wastes in by_kind(filter(is_oversized, bloat.oversized)).items():
         stake = stake_of(wastes, facts)

@@ -27,6 +27,11 @@ def files_at(url: str) -> list[tuple[str, bool]]:
     return [(url, False) for url in urls] or [(url, True)]
 
 
+def size_of(url: str) -> int:
+    with _filesystem(url) as (filesystem, path):
+        return int(filesystem.size(path) or 0)
+
+
 def fetch(url: str) -> bytes:
     with _filesystem(url) as (filesystem, path):
         return bytes(filesystem.cat_file(path))

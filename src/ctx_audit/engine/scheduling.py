@@ -10,9 +10,10 @@ from functools import partial
 from ctx_audit.engine.discovery import Input
 from ctx_audit.engine.files import FileResult
 from ctx_audit.engine.progress import Progress
-from ctx_audit.engine.remote import LOG_SUFFIXES
+from ctx_audit.engine.remote import LOG_SUFFIXES, size_of
 from ctx_audit.engine.results import Probe
 from ctx_audit.engine.workers import Job, Pending, Workers
+from ctx_audit.model import AuditError
 from ctx_audit.settings import Settings
 
 _MEGABYTE = 1_000_000
@@ -87,8 +88,8 @@ def _size(input: Input) -> int:
     if input.data is not None:
         return len(input.data)
     try:
-        size = _MEGABYTE if input.remote else os.path.getsize(input.path)
-    except (OSError, ValueError):
+        size = size_of(input.path) if input.remote else os.path.getsize(input.path)
+    except (AuditError, OSError, ValueError):
         return 0
     return size * _PACKED if input.path.endswith(".gz") else size
 

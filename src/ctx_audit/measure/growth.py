@@ -13,6 +13,7 @@ from ctx_audit.model import Block, Call, Component, Context, History, Role, Thin
 
 LINES = (0.75, 0.85)  # of the ceiling: strip filler; summarise
 _MOST_POINTS = 200
+_FORK_DEPTH = 8  # a later call continues from a call's last block, or from one just before it
 _SHRUNK = 0.7  # of the call before: a compaction that the log does not name
 
 
@@ -121,24 +122,26 @@ class _Sums:
         while link not in self._links and link.parent is not None and link.block:
             pending.append((link, link.block))
             link = link.parent
-        total = self._links.get(link) or _Sum({})
+        components, current, is_open, thinking = self._links.get(link) or _Sum({})
+        components = Counter(components)
+        count, drops_thinking = self._meter.content, not self._meter.model.keeps_thinking
         for link, block in reversed(pending):
-            total = self._links[link] = self._after(total, block)
-        return total
-
-    def _after(self, total: _Sum, block: Block) -> _Sum:
-        components, current, is_open, thinking = total
-        components = components.copy()
-        is_users = block.role is Role.USER and not isinstance(block.content, ToolResult)
-        is_message = is_users and component_of(block) is Component.HISTORY
-        if is_users and block.opens_message and thinking:
-            components[Component.SCRATCHPAD] -= thinking
-            thinking = 0
-        if is_message and not is_open:
-            current = 0
-        for item in self._items(block):
-            components[item.component] = components.get(item.component, 0) + item.tokens
-            current += item.tokens if is_message and item.component is Component.HISTORY else 0
-            if isinstance(block.content, Thinking) and not self._meter.model.keeps_thinking:
-                thinking += item.tokens
-        return _Sum(components, current, is_message or (is_open and block.role is Role.USER), thinking)
+            content, component = block.content, component_of(block)
+            is_users = block.role is Role.USER and not isinstance(content, ToolResult)
+            is_message = is_users and component is Component.HISTORY
+            if is_users and block.opens_message and thinking:
+                components[Component.SCRATCHPAD] -= thinking
+                thinking = 0
+            if is_message and not is_open:
+                current = 0
+            if is_users or block.role is Role.SYSTEM:
+                for item in self._items(block):
+                    components[item.component] += item.tokens
+                    current += item.tokens if is_message and item.component is Component.HISTORY else 0
+            else:
+                components[component] += count(content)
+                thinking += count(content) if drops_thinking and isinstance(content, Thinking) else 0
+            is_open = is_message or (is_open and block.role is Role.USER)
+            if pending[0][0].length - link.length < _FORK_DEPTH:
+                self._links[link] = _Sum(dict(components), current, is_open, thinking)
+        return _Sum(components, current, is_open, thinking)

@@ -33,7 +33,12 @@ def is_filler(text: str, leeway: float = 0.0) -> bool:
 
     After a question even "ok" is an answer, which only the caller can know: see `is_question`.
     """
-    if len(text) > _LONGEST or not _COURTESY.search(lowered := text.lower()):
+    if len(text) > _LONGEST:
+        return False
+    lowered = text.lower()
+    # Most messages fail here, which costs a tenth of the rest.
+    spaced = lowered.split()
+    if sum(map(str.isalpha, set(spaced) - _VOCABULARY)) > leeway * len(spaced) + 3 or not _COURTESY.search(lowered):
         return False
     words = _WORD.findall(_POLITE_NEGATIVE.sub("", lowered))
     others = [word for word in words if word not in _VOCABULARY]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ctx_audit.lint.history.steps import Step, same_arguments
+from ctx_audit.lint.history.steps import Step
 from ctx_audit.lint.history.timeline import Earlier, Entry, Timeline
 from ctx_audit.lint.history.waste import Waste
 
@@ -13,6 +13,7 @@ FEWEST_TIMES = 3
 _LONGEST_CYCLE = 4
 _FEWEST_VARIED = 6
 _SHORT = 300
+_NUDGE = re.compile(r"(?:please )?(?:continue|keep going|go on|proceed)\b[^\n]{0,60}$", re.IGNORECASE)
 _STAMP = re.compile(r"\d\d:\d\d:\d\d[\d.]*|\b(?:req[_-]\w+|[0-9a-f]{8}-[0-9a-f-]{27})")
 
 
@@ -38,7 +39,6 @@ class _Progress(NamedTuple):
 def find_loops(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Waste]:
     """Every try but the first. The kind is the tool's name; the subject says whether its arguments were varied."""
     tries: Earlier[_Try] = Earlier()
-    said: Earlier[bool] = Earlier()
     states: Earlier[_Progress] = Earlier()
     for entry in timeline.entries:
         step = steps.get(entry)
@@ -46,7 +46,7 @@ def find_loops(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Wast
             continue
         state = states.latest(None, entry) or _Progress()
         if step and entry.asked:
-            key = (step.tool, same_arguments(step.arguments), _outcome(step))
+            key = (step.tool, _members(step.arguments), _outcome(step))
             attempt = _attempt(step, tries.latest(key, entry), state)
             tries.leave(key, entry, attempt)
             failing = _failure(step, state) if step.failed else None
@@ -56,9 +56,15 @@ def find_loops(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Wast
                 yield from _wastes(attempt, "same")
             elif failing and failing.times >= _FEWEST_VARIED:
                 yield from _wastes(failing, "varied")
-        elif not step and not said.latest(entry.text, entry):  # a harness's nudge is no news the second time
-            said.leave(entry.text, entry, True)
+        elif not step and not _NUDGE.match(entry.text):
             states.leave(None, entry, _Progress(state.steps, state.news, state.steps))
+
+
+def _members(arguments: str) -> object:
+    """Equal for arguments that differ only in key order and spacing."""
+    if len(arguments) > _SHORT:
+        return arguments
+    return frozenset(arguments.lstrip('{"').rstrip("}").replace('": ', '":').replace(', "', ',"').split(',"'))
 
 
 def _outcome(step: Step) -> object:

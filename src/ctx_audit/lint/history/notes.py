@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from ctx_audit.lint.history.steps import Act, Step
@@ -11,7 +12,7 @@ from ctx_audit.lint.history.waste import Waste
 _NOTE_TOOL = re.compile(r"todo|scratch|plan(?!e|t)|note|memor|remember|checklist|task_?(?:list|tracker)|progress")
 _LOOKS_ONLY = re.compile(r"read|get|list_|search|recall|fetch|view|load|notebook|exit|enter")
 _NOTE_FILE = re.compile(r"(?:todo|plan|notes?|scratch\w*|progress|tasks?|checklist|memory)s?\.(?:md|txt|json)$")
-_NOTE_TEXT = re.compile(r"<(?:scratchpad|plan|todo|notes|working_notes)\w{0,9}>|- \[[ xX]\] |scratchpad:", re.I)
+_NOTE_TEXT = re.compile(r"<(?:scratchpad|plan|todo|notes|working_notes)\w{0,9}>|- \[[ xX]\] |Scratchpad:")
 _WORD = re.compile(r"[^\W_]+")
 _COMPARED = 1500
 _ALIKE = 0.5
@@ -23,7 +24,8 @@ class _Version(NamedTuple):
     times: int
 
 
-def is_note_tool(tool: str) -> bool:
+@lru_cache(maxsize=1024)
+def _is_note_tool(tool: str) -> bool:
     name = tool.lower()
     return bool(_NOTE_TOOL.search(name)) and not _LOOKS_ONLY.search(name)
 
@@ -32,7 +34,7 @@ def notebook_of(step: Step) -> str:
     """The tool or the file that a step writes its notes to, if it does."""
     if step.act is Act.WRITE and step.paths and (file := _NOTE_FILE.search(step.paths[0].lower())):
         return file[0]
-    return step.tool if is_note_tool(step.tool) else ""
+    return step.tool if _is_note_tool(step.tool) else ""
 
 
 def find_rewrites(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Waste]:

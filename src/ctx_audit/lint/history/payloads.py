@@ -63,7 +63,7 @@ def _raw_output(text: str, step: Step) -> tuple[str, int, tuple[int, int]] | Non
     if ("\x1b" in head or "\\u001b" in head) and (codes := len(text) - len(_ESCAPE.sub("", text))) > len(text) // 5:
         return ESCAPES, codes, (0, 0)
     # An agent that works on a project's own pages needs their source.
-    is_fetched = step.act is Act.OTHER or "://" in step.arguments[:_HEAD]
+    is_fetched = step.act is Act.OTHER or (step.act is not Act.WRITE and "://" in step.arguments[:_HEAD])
     if is_fetched and "<" in head and _TAG.search(head):
         markup = len(text) - len(" ".join(_MARKUP.sub(" ", text).split()))
         if markup > len(text) // 2:

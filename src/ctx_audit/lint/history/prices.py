@@ -25,15 +25,17 @@ def rows_by_call(context: Context, facts: Facts) -> dict[Call, "Row"]:
     return {call: rows[number, call.origin] for number, conversation in conversations for call in conversation.calls}
 
 
-def prices_of(call: Call, facts: Facts) -> CallPrices:
+def prices_by_call(context: Context, facts: Facts) -> dict[Call, CallPrices]:
     """As billed, else as replayed."""
-    row = facts.shared(rows_by_call)[call]
-    usage, model = row.usage, facts.meter_of(call).model
-    if call.marks and not row.billed and len(facts.context.calls) == 1:  # it stands for many, which read what it marks
-        usage = Usage(usage.input, usage.cache_write)
-    size = usage.input or 1
-    read = min(usage.cache_read or 0, size)
-    cached_price = (model.price(Usage(size, size)) or 0) / size
-    paid = model.price(Usage(size, read, usage.cache_write, 0, usage.cache_write_long)) or 0
-    fresh_price = (paid - read * cached_price) / (size - read) if size > read else cached_price
-    return CallPrices(size, size - read, min(row.lost, size - read), fresh_price, cached_price)
+    prices = {}
+    for call, row in facts.shared(rows_by_call).items():
+        usage, model = row.usage, facts.meter_of(call).model
+        if call.marks and not row.billed and len(context.calls) == 1:  # it stands for many, which read what it marks
+            usage = Usage(usage.input, usage.cache_write)
+        size, read, written, _, written_long = usage
+        size, read = size or 1, min(read or 0, size)
+        cached_price = (model.price(Usage(size, size)) or 0) / size
+        paid = model.price(Usage(size, read, written, 0, written_long)) or 0
+        fresh_price = (paid - read * cached_price) / (size - read) if size > read else cached_price
+        prices[call] = CallPrices(size, size - read, min(row.lost, size - read), fresh_price, cached_price)
+    return prices

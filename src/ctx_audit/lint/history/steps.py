@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.history.timeline import Entry, timeline_of
@@ -12,9 +13,14 @@ from ctx_audit.model import Context, Media, Opaque, Text, ToolCall, ToolResult
 
 _END = 400
 _PATH = re.compile(r'"(?:\w*[pP]ath|file|file_?[nN]ame|target_file)": ?"([^"]{1,300})"')
-_SHELL_TOOL = re.compile(r"bash|shell|terminal|exec|command|^(?:run|sh|cmd|python|write_stdin)$|run_(?:code|tests?)")
-_SEARCH_TOOL = re.compile(r"grep|glob|^ls$|find_file|search_(?:dir|file)|codebase")
+_SHELL_TOOL = re.compile(
+    r"bash|shell|terminal|exec|eval|command|^(?:run|sh|cmd|python|write_stdin)$|run_(?:code|tests?)"
+)
+_SEARCH_TOOL = re.compile(r"grep|glob$|^ls$|find_file|search_(?:dir|file)|codebase|^(?:goto|scroll_up|scroll_down)$")
 _WRITE_TOOL = re.compile(r"edit|write|patch|replace|create|insert|delete|save|append|update|move")
+_PATCH_TOOL = re.compile(r"apply_?(?:patch|diff)")
+_OPEN_FILE_EDITORS = ("edit", "insert")  # they name no file
+_COMMAND = re.compile(r'"(?:commands?|cmd|code|script|chars|bash_id)":')
 _VIEW = re.compile(r'"command": ?"(?:view|read)"')
 _FENCED = re.compile(r"```[\w-]*\n(.*?)```", re.DOTALL)
 _SHELL_READ = re.compile(r"\b(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
@@ -70,16 +76,6 @@ def steps_of(context: Context, facts: Facts) -> dict[Entry, Step]:
     return steps
 
 
-def same_arguments(arguments: str) -> str:
-    """What short arguments that differ only in key order and spacing have in common."""
-    if len(arguments) > _END or "," not in arguments:
-        return arguments
-    try:
-        return json.dumps(json.loads(arguments), sort_keys=True)
-    except ValueError:
-        return arguments
-
-
 def _asked(entry: Entry, result: ToolResult) -> tuple[str, str]:
     if entry.asked is None:
         return result.name or "a tool", ""
@@ -90,19 +86,26 @@ def _asked(entry: Entry, result: ToolResult) -> tuple[str, str]:
 
 
 def _act(tool: str, arguments: str) -> tuple[Act, tuple[str, ...]]:
-    name = tool.lower()
-    ends = arguments if len(arguments) <= 2 * _END else f"{arguments[:_END]} {arguments[-_END:]}"
-    if _SEARCH_TOOL.search(name):
+    searches, patches, runs, writes = _abilities(tool)
+    if searches:
         return Act.RUN, ()
-    if "patch" in name or _SHELL_TOOL.search(name):
+    ends = arguments if len(arguments) <= 2 * _END else f"{arguments[:_END]} {arguments[-_END:]}"
+    if patches or (runs and (not ends.startswith("{") or _COMMAND.search(ends))):
         command = ends.replace("\\n", " ")
-        if "patch" in name or _SHELL_WRITE.search(command):
+        if patches or _SHELL_WRITE.search(command):
             return Act.WRITE, tuple(_FILE.findall(command))
         files = _FILE.findall(command) if _SHELL_READ.search(command) and "://" not in command else ()
         return (Act.READ, (files[0],)) if len(files) == 1 else (Act.RUN, ())
     if path := _PATH.search(ends):
-        return Act.WRITE if _WRITE_TOOL.search(name) and not _VIEW.search(ends) else Act.READ, (path[1],)
-    return Act.OTHER, ()
+        return Act.WRITE if writes and not _VIEW.search(ends) else Act.READ, (path[1],)
+    return Act.WRITE if tool in _OPEN_FILE_EDITORS else Act.OTHER, ()
+
+
+@lru_cache(maxsize=1024)
+def _abilities(tool: str) -> tuple[bool, ...]:
+    """What a tool's name suggests."""
+    name = tool.lower()
+    return tuple(bool(pattern.search(name)) for pattern in (_SEARCH_TOOL, _PATCH_TOOL, _SHELL_TOOL, _WRITE_TOOL))
 
 
 def _unwrapped(text: str) -> str:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Generic, TypeVar
 
 from ctx_audit.lint.facts import Facts
-from ctx_audit.lint.history.prices import prices_of
+from ctx_audit.lint.history.prices import prices_by_call
 from ctx_audit.model import (
     Block,
     Call,
@@ -184,13 +184,14 @@ def _charge(timeline: Timeline, context: Context, facts: Facts) -> None:
         for call in conversation.calls:
             if call.history:
                 ending.setdefault(timeline.ends[call.history], []).append((conversation, call))
+    prices = prices_by_call(context, facts)
     path: list[Entry] = []
     for entry in timeline.entries:
         while path and path[-1] is not entry.parent:
             path.pop()
         path.append(entry)
         for conversation, call in ending.get(entry, ()):
-            size, uncached, lost, fresh_price, cached_price = prices_of(call, facts)
+            size, uncached, lost, fresh_price, cached_price = prices[call]
             timeline.inputs[conversation] += size
             share = min(1.0, size / (entry.through or 1))
             entry.calls += 1
@@ -218,7 +219,9 @@ def _charge(timeline: Timeline, context: Context, facts: Facts) -> None:
 
 def _last_before(path: list[Entry], tokens: float) -> Entry | None:
     """The last entry that lies mostly ahead of a history's last so many tokens."""
-    count = bisect_right(path, path[-1].through - tokens, key=_middle)
+    position = path[-1].through - tokens
+    near = max(len(path) - 8, 0)  # where a working cache ends
+    count = bisect_right(path, position, near if _middle(path[near]) <= position else 0, key=_middle)
     return path[count - 1] if count else None
 
 

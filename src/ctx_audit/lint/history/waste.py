@@ -85,7 +85,7 @@ class Stake:
             return f"{self.sent:,} tokens, {percent(self.share)} of the call{price}{self.facts.priced(self.cost)}"
         cached = f", {percent(self.cached)} of them from cache" if self.cached else ""
         cost = f": {dollars(self.cost)}" if self.cost else ""
-        cost += f" ({dollars(self.saving)} with the cache repaired)" if self.saving < 0.8 * self.cost else ""
+        cost += f" ({dollars(self.saving)} with the cache repaired)" if self.saving < 0.6 * self.cost else ""
         return f"{self.once:,} tokens at once, {self.sent:,} sent over {plural(self.calls, 'call')}{cached}{cost}"
 
     def _lost_cache(self) -> str:

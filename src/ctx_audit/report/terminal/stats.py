@@ -15,6 +15,7 @@ from ctx_audit.wording import dollars, listed, percent, plural
 _MOST_ROWS = 8
 _MOST_FINDINGS = 5
 _MOST_NOTICES = 4
+_FIGURES_WIDTH = 45  # of the columns from convs to p95
 
 
 def render(stats: Stats, audit: Audit, by: str | None = None, everything: bool = False) -> str:
@@ -50,9 +51,11 @@ class _Sheet:
 
     def costs(self, by: str, groups: Sequence[tuple[str, Tally]]) -> None:
         judged = any(tally.judged for _, tally in groups)
+        room = self.page.width - _FIGURES_WIDTH - judged * len("  per completed")
+        long_names = {name: f"[{number}]" for number, (name, _) in enumerate(groups, 1) if len(name) > room}
         rows = [
             (
-                name,
+                f"{long_names[name]} {name[: max(room - 8, 0)]}..." if name in long_names else name,
                 f"{tally.conversations:,}",
                 "-" if tally.hit_rate is None else percent(tally.hit_rate),
                 *(_money(cost, tally) for cost in (tally.dollars, tally.dollars_at(0.5), tally.dollars_at(0.95))),
@@ -60,7 +63,10 @@ class _Sheet:
             )
             for name, tally in groups
         ]
-        self._table(rows, "lrrrrrr", (by, "convs", "cached", "cost", "median", "p95", "per completed" * judged))
+        shown = self._table(rows, "lrrrrrr", (by, "convs", "cached", "cost", "median", "p95", "per completed" * judged))
+        for name, _ in groups[:shown]:
+            if name in long_names:
+                self.page.wrapped((f"{long_names[name]} {name}", "dim"))
 
     def details(self, name: str, tally: Tally) -> None:
         if name:
@@ -140,14 +146,16 @@ class _Sheet:
         if rows:
             self.page.wrapped((CAVEAT, "dim"), hang=0)
 
-    def _table(self, rows: Sequence[Sequence[Piece]], align: str, header: Sequence[str], fold: bool = True) -> None:
+    def _table(self, rows: Sequence[Sequence[Piece]], align: str, header: Sequence[str], fold: bool = True) -> int:
+        """Returns how many rows it showed."""
         if not rows:
-            return
+            return 0
         shown = rows[:_MOST_ROWS] if fold and not self._everything and len(rows) > _MOST_ROWS + 1 else rows
         self.page.gap()
         self.page.table(shown, align, header, indent=0)
         if len(shown) < len(rows):
             self.page.line((f"and {len(rows) - len(shown):,} more (--all)", "dim"))
+        return len(shown)
 
 
 def _spread(name: str, tokens: Distribution, budgets: Tally | None = None) -> Sequence[Piece]:
@@ -159,4 +167,6 @@ def _spread(name: str, tokens: Distribution, budgets: Tally | None = None) -> Se
 
 
 def _money(amount: float | None, tally: Tally) -> str:
-    return "-" if amount is None else "~" * bool(tally.estimated_calls) + dollars(amount)
+    if amount is None:
+        return "-"
+    return "<$0.0001" if 0 < amount < 0.0001 else "~" * bool(tally.estimated_calls) + dollars(amount)
