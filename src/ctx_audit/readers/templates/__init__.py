@@ -15,7 +15,7 @@ _JINJA = re.compile(
     r"\{%[-+]?\s*(?:if|for|set|include|extends|block|macro|raw|import|from|with|filter)\b"
     r"|\{\{-?\s*[A-Za-z_][\w.]{0,200}\s*[|(\[]"
 )
-_HANDLEBARS = re.compile(r"\{\{[{~]?\s*(?:[#>^]\s*\w|[A-Za-z_$@][\w.-]{0,200}\s*~?\}\}|role [\"'])")
+_HANDLEBARS = re.compile(r"\{\{(?<!\$..)[{~]?\s*(?:[#>^]\s*\w|[A-Za-z_$@][\w.-]{0,200}\s*~?\}\}|role [\"'])")
 
 
 def parse_template(

@@ -7,7 +7,7 @@ from ctx_audit.model import Hole, Literal, Origin, Template
 from ctx_audit.readers.templates.slots import Cursor, Filler, Slot
 
 _TAG = re.compile(
-    r"(?<![\\$])\{\{(?:!--.{0,2000}?--\}\}|![^}]{0,2000}\}\}"
+    r"(?<!\\)\{\{(?:!--.{0,2000}?--\}\}|![^}]{0,2000}\}\}"
     r"|(?P<raw>\{)?~?\s*+(?P<sigil>[#/^>&]?)\s*+(?P<body>[A-Za-z_@$.][^{}\n]{0,300}?)\s*~?(?(raw)\})\}\})",
     re.DOTALL,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctx_audit.model import AuditError, Hole, Literal, Origin, Template
+from ctx_audit.readers.named_files import project_of
 from ctx_audit.readers.templates.jinja_syntax import Tag, parse_tags
 from ctx_audit.readers.templates.names import volatility_of_name
 from ctx_audit.readers.templates.slots import Filler, Slot
@@ -19,13 +20,7 @@ _MOST_TAGS = 100_000
 
 
 def parse_jinja(text: str, origin: Origin, root: str | None, filler: Filler) -> Template:
-    return _Expansion(Path(root).resolve() if root else _project_of(origin.path), filler).file(parse_tags(text, origin))
-
-
-def _project_of(path: str) -> Path:
-    folder = Path(path).resolve().parent
-    repository = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
-    return repository or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
+    return _Expansion(Path(root).resolve() if root else project_of(origin.path), filler).file(parse_tags(text, origin))
 
 
 def _slot(expression: str, origin: Origin) -> Slot:

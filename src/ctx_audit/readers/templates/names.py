@@ -14,7 +14,11 @@ _EVIDENCE = [
     (rf"{_NOW}+time|(?:elapsed|remaining)_(?:time|seconds|minutes)", Volatility.CALL, "clock"),
     (rf"{_NOW}*today|{_NOW}+(?:date|day|weekday)|date_(?:today|now)|date|day_of_week", Volatility.DAY, "date"),
     (r"(?:\w+_)?(?:request|trace|span|correlation|message|call|turn)_(?:id|uuid)|nonce", Volatility.CALL, "id"),
-    (r"(?:\w+_)?(?:session|conversation|thread|chat|run)_(?:id|uuid)|uuid4?", Volatility.CONVERSATION, "id"),
+    (
+        r"(?:(?:current|active|user|agent|parent)_)?(?:session|conversation|thread|chat|run)_(?:id|uuid)|uuid4?",
+        Volatility.CONVERSATION,
+        "id",
+    ),
     (r"random(?:_(?:id|seed|number|value|token))?", Volatility.CALL, "random"),
     (
         r"(?:\w+_)?(?:turn|step|message|iteration)s?_(?:count|counter|number|num|index)"

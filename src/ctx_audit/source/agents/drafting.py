@@ -30,7 +30,7 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
         draft = _with_its_list(lead.site, scope)
     elif lead.form is Form.SETTER and isinstance(node, n.Call):
         draft.add(scope.value(node.arguments[0]), Manner(Role.SYSTEM))
-    elif lead.form is Form.NAME:
+    elif lead.form in (Form.NAME, Form.PERSONA):
         draft.add(_named_prompt(node, scope), Manner(Role.SYSTEM))
     elif isinstance(node, n.Assign):
         draft.add_tools(_at_end(node.target, scope))

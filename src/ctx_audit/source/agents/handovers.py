@@ -113,6 +113,7 @@ OWN_NAME = re.compile(
     r"(?:_(?:str|text|template|content|async|blocks?|for_\w+|with_\w+))?|(?:\w+_)?(?:agent|system)_prompts?"
     r"|(?:build|get|make|create|compose|render)_(?:system|instructions)"
 )
+PROMPT_NAME = re.compile(r"^(?!.*(?:user|human|task))\w*(?:prompt|instructions|preamble)")
 OWN_SETTER = re.compile(r"(?:set|update|with|add|append)_sys(?:tem)?_(?:prompt|message|instructions?)")
 OWN_TOOL_LIST = re.compile(r"(?:\w+_)?tools|tool_(?:definitions|schemas|specs)")
 
@@ -141,4 +142,5 @@ TRIGGERS = [
     rb"messages(?:\s*=[^=]|:|\.create)",
     rb"invoke\(",
     rb"dynamic_prompt",
+    rb"you are (?<=[\"'`\n]you are )",
 ]

@@ -26,7 +26,7 @@ ROLES = {
     **dict.fromkeys(["user", "human"], Role.USER),
     **dict.fromkeys(["assistant", "ai", "model"], Role.ASSISTANT),
 }
-_CONTENT_KEYS = ("content", "parts", "text", "template", "0")
+_CONTENT_KEYS = ("content", "parts", "text", "template")
 _TEMPLATE_MAKERS = {"from_messages", "fromMessages", "ChatPromptTemplate"}
 _MOST_STEPS = 30
 
@@ -54,10 +54,11 @@ def message_in(value: Value) -> Message | None:
     if not isinstance(value, Record | Opaque) or (isinstance(value, Opaque) and not value.arguments):
         return None
     name = value.name if isinstance(value, Opaque) else value.cls.node.name if value.cls else ""
-    given = setting(value, "role")
+    is_positional = name.endswith("Message") and setting(value, "role", "1") is not NOTHING and not role_named(name)
+    given = setting(value, "role", *["0"] * is_positional)
     spelled = given.member if isinstance(given, Opaque) else likely_string(given)
     role = role_named(name) or ROLES.get(spelled.lower())
-    content = setting(value, *_CONTENT_KEYS) if role else NOTHING
+    content = setting(value, *_CONTENT_KEYS, "1" if is_positional else "0") if role else NOTHING
     if role is None or content is NOTHING:
         return None
     return Message(role, content, value.at, isinstance(value, Record) or "Template" in name)

@@ -19,12 +19,13 @@ class Form(IntEnum):
     """From the form that tells least about a call to the one that tells most."""
 
     TOOLS = 0  # a variable that holds tools, or a function marked as one
-    NAME = 1  # a variable, property or builder with a system prompt's name
-    SETTER = 2
-    MESSAGE = 3
-    ADDITION = 4  # a tool or a prompt added to an agent or a server
-    OWN_CALL = 5
-    LIBRARY_CALL = 6
+    PERSONA = 1  # a variable or builder called a prompt, whose text tells the model who it is
+    NAME = 2  # a variable, property or builder with a system prompt's name
+    SETTER = 3
+    MESSAGE = 4
+    ADDITION = 5  # a tool or a prompt added to an agent or a server
+    OWN_CALL = 6
+    LIBRARY_CALL = 7
 
 
 class Lead(NamedTuple):
@@ -39,7 +40,16 @@ def lead_at(site: Site) -> Lead | None:
         return Lead(site, Form.LIBRARY_CALL, handover) if node.arguments or node.keywords else None
     recognise = _FORMS.get(type(node))
     form = recognise(node, site) if recognise else None
-    return None if form is None else Lead(site, form)
+    return None if form is None or (form is Form.MESSAGE and _is_notice(site)) else Lead(site, form)
+
+
+def _is_notice(site: Site) -> bool:
+    """Programs also use system messages to report events. Those are returned or yielded one by one, under other names."""
+    parent = site.path[-2:][0]
+    if not isinstance(parent, n.Exit) and not n.spelling(parent).startswith(n.YIELDED):
+        return False
+    functions = [node for node in site.path if isinstance(node, n.Function)]
+    return not any(re.search("(?i)prompt|system|instruct", f.name) or b"You are " in f.source for f in functions)
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +89,8 @@ def _call(node: n.Call, site: Site) -> Form | None:
     name, word = n.spelling(node), _last_word(node)
     if isinstance(node.callee, n.Call) or re.search(r"(?i)log(?:ger|ging)?\.\w+$|^console\.|^print$", name):
         return None
-    if role_named(name) is Role.SYSTEM or word == "from_messages":
+    has_role = word.endswith("message") and len(node.arguments) > 1 and _is_system(node.arguments[0])
+    if has_role or role_named(name) is Role.SYSTEM or word == "from_messages":
         return Form.MESSAGE
     if (added := addition(node)) and added[1] in handovers.ADDS_TOOL and node.arguments:
         return None if isinstance(site.path[-2:][0], n.Function) else Form.ADDITION
@@ -95,6 +106,12 @@ def _assignment(node: n.Assign, site: Site) -> Form | None:
     word = _last_word(node.target)
     if handovers.OWN_NAME.fullmatch(word) or (word == "system" and not isinstance(node.target, n.Name)):
         return Form.NAME
+    if (
+        len(site.path) == 1
+        and handovers.PROMPT_NAME.search(word)
+        and isinstance(node.value, n.String | n.Interpolation)
+    ):
+        return Form.PERSONA
     is_list = len(site.path) == 1 and isinstance(node.value, n.ListOf | n.MapOf)
     return Form.TOOLS if is_list and handovers.OWN_TOOL_LIST.fullmatch(word) else None
 
@@ -107,6 +124,8 @@ def _function(node: n.Function, site: Site) -> Form | None:
         handovers.OWN_NAME.fullmatch(word) and not handovers.OWN_SETTER.match(word)
     ):
         return Form.NAME
+    if handovers.PROMPT_NAME.search(word) and b"You are " in node.source:
+        return Form.PERSONA
     return Form.TOOLS if node.marks & handovers.MAKES_TOOL else None
 
 

@@ -12,7 +12,7 @@ from ctx_audit.source.agents.callers import MOST_CALLERS_DEEP, Callers
 from ctx_audit.source.agents.drafting import draft_of, own_name
 from ctx_audit.source.agents.handovers import TRIGGERS
 from ctx_audit.source.agents.recognition import Form, Lead, addition, lead_at
-from ctx_audit.source.agents.selection import Candidate, distinct, literals_in
+from ctx_audit.source.agents.selection import Candidate, Line, distinct, literals_in
 from ctx_audit.source.agents.sites import Site, lines_matching, scope_at, sites_in
 from ctx_audit.source.evaluation.evaluator import Evaluator
 from ctx_audit.source.project import Project
@@ -55,7 +55,7 @@ class _Search:
         self._evaluator = Evaluator(project)
         self._callers = Callers(self._evaluator)
         self._variants_left = 0
-        self._lines: set[tuple[str, str]] = set()  # of the prompts that fuller leads have reached
+        self._lines: set[Line] = set()  # of the prompts that fuller leads have reached
 
     def candidates(self) -> list[Candidate]:
         found: list[Candidate] = []
@@ -64,7 +64,7 @@ class _Search:
             self._variants_left = _MOST_VARIANTS
             try:
                 variants = self._variants(lead, additions, {})
-                self._lines.update(*(variant.lines for variant in variants))
+                self._lines.update(*(variant.lines for variant in variants if variant.is_agent))
                 found += variants
             except RecursionError:
                 at = lead.site.node.at

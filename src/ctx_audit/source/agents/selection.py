@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 from ctx_audit.model import Call, Hole, Literal, Role, Template, Volatility, holes_in
 from ctx_audit.source.agents.recognition import Form, Lead
 
 _SHORTEST_LINE = 4
 _SHORTEST_NAMED_PROMPT = 40
+_SHORTEST_PERSONA = 200
 _NEW_SHARE = 0.2
 _NEW_CHARACTERS = 600
+
+Line: TypeAlias = tuple[str, str]  # a path, and a line of text written there
 
 
 @dataclass(eq=False)
@@ -26,13 +30,8 @@ class Candidate:
         return tuple(part for role, text in self.texts if role is Role.SYSTEM for part in text)
 
     @cached_property
-    def lines(self) -> set[tuple[str, str]]:
-        return {
-            (part.origin.path, text)
-            for part in literals_in(self.system)
-            for line in part.text.split("\n")
-            if len(text := line.strip()) >= _SHORTEST_LINE
-        }
+    def lines(self) -> set[Line]:
+        return _lines_of(self.system)
 
     @cached_property
     def size(self) -> int:
@@ -46,29 +45,32 @@ class Candidate:
     def facts(self) -> set[object]:
         """What would be lost by dropping it, its text apart."""
         is_weak = self.lead.form <= Form.NAME or not self.is_settled
-        made = {
-            hole.trail[0][:2]
-            for hole in self.changing
-            if hole.trail and not (is_weak and not hole.name.endswith(")") and hole.kind != "set-order")
-        }
+        made = {hole.trail[0][:2] for hole in self.changing if hole.trail and (_is_traced(hole) or not is_weak)}
         tools = [tool.origin for tool in self.call.tools]
-        if is_weak or self.lead.form < Form.OWN_CALL:
+        if is_weak or self.lead.form < Form.OWN_CALL or not self.lines:
             return {*made, *tools}
-        first = min(self.lines, default=None)
-        return {
-            *made,
-            *tools,
-            *([(first, *tools)] if tools else []),
-            *([(first, self.call.model)] if self.call.model else []),
-        }
+        return {*made, *tools, *((min(self.lines), *pairing) for pairing in (tools, [self.call.model]) if any(pairing))}
 
     @property
     def is_agent(self) -> bool:
-        shortest = _SHORTEST_NAMED_PROMPT if self.lead.form <= Form.NAME else 1
-        has_prompt = self.call.system and (
-            self.size >= shortest or any(hole.name.endswith(")") for hole in self.changing)
-        )
+        if self.lead.form is Form.PERSONA:
+            return self.size >= _SHORTEST_PERSONA and any(
+                "You are " in b.text[:_SHORTEST_PERSONA] for b in self.call.system
+            )
+        is_seen_sent = self.lead.form > Form.MESSAGE or len(self.call.history) > 0
+        shortest = 1 if is_seen_sent else _SHORTEST_NAMED_PROMPT
+        has_prompt = self.call.system and (self.size >= shortest or any(map(_is_traced, self.changing)))
         return bool(has_prompt or self.call.tools)
+
+
+def _is_traced(hole: Hole) -> bool:
+    """Its source was seen, not guessed from a name."""
+    return hole.name.endswith(")") or hole.kind == "set-order"
+
+
+def _lines_of(text: Template) -> set[Line]:
+    lines = ((part.origin.path, line.strip()) for part in literals_in(text) for line in part.text.split("\n"))
+    return {line for line in lines if len(line[1]) >= _SHORTEST_LINE}
 
 
 def literals_in(text: Template) -> Iterator[Literal]:
@@ -81,15 +83,25 @@ def literals_in(text: Template) -> Iterator[Literal]:
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:
-    lines: set[tuple[str, str]] = set()
+    def fullness(candidate: Candidate) -> tuple[int, ...]:
+        call = candidate.call
+        return candidate.lead.form, len(call.tools), candidate.size, bool(call.model), len(candidate.texts)
+
+    turns = set().union(*(_lines_of(text) for one in candidates for role, text in one.texts if role is not Role.SYSTEM))
+    lines: set[Line] = set()
     facts: set[object] = set()
     kept = set()
-    for candidate in sorted(
-        candidates, key=lambda c: (c.lead.form, c.size + 200 * len(c.call.tools), len(c.texts)), reverse=True
-    ):
+    for candidate in sorted(candidates, key=fullness, reverse=True):
+        is_guess = candidate.lead.form <= Form.NAME
+        if is_guess and (not candidate.is_agent or len(candidate.lines & turns) * 2 > len(candidate.lines)):
+            continue  # it is sent as a user's message
         new = sum(len(line) for _, line in candidate.lines - lines)
         if new > min(_NEW_SHARE * candidate.size, _NEW_CHARACTERS) or candidate.facts - facts:
-            lines |= candidate.lines
-            facts |= candidate.facts
             kept.add(candidate)
+            # A system message after the history is no agent, and must not hide one that sends the same text first.
+            if candidate.is_agent:
+                lines |= candidate.lines
+                facts |= candidate.facts
+            else:
+                turns |= candidate.lines
     return [candidate for candidate in candidates if candidate in kept and candidate.is_agent]

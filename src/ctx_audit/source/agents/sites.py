@@ -16,7 +16,6 @@ from ctx_audit.source.evaluation.iteration import chained, items_of
 from ctx_audit.source.evaluation.scope import Scope
 from ctx_audit.source.evaluation.values import EARLIER, Closure, Item, Items, Lazy, Opaque, Scalar, Type, Value
 from ctx_audit.source.evaluation.words import cause_at
-from ctx_audit.source.library.evidence import named
 from ctx_audit.source.project import Module
 from ctx_audit.source.syntax import nodes as n
 
@@ -114,4 +113,4 @@ def _element(loop: n.Loop, scope: Scope) -> Value:
     if n.spelling(loop.source) in ("range", "itertools.count"):
         return _counter("the loop's counter", loop)
     items = items_of(scope.value(loop.source), loop.at).items
-    return named(items[0].value.get(), loop.variable, loop.at, scope) if items else Opaque("element", loop.at)
+    return items[0].value.get() if items else Opaque("element", loop.at)

@@ -115,8 +115,12 @@ def _merged_items(guard: Opaque, one: Items, other: Items) -> Items | None:
     end = next((i for i in range(shortest - start) if mine[-1 - i] != theirs[-1 - i]), shortest - start)
     if shortest and not start and not end and one.at != other.at:
         return None
+    longer, shorter = mine[start : len(mine) - end], theirs[start : len(theirs) - end]
+    if any(item.is_many for item in longer) and any(item.is_many for item in shorter):
+        # Both hold the same unknown run, so the side with more around it stands for both.
+        longer, shorter = max(longer, shorter, key=lambda items: (not items[0].is_many, len(items))), ()
     middle: list[Item] = []
-    for pair in zip_longest(mine[start : len(mine) - end], theirs[start : len(theirs) - end]):
+    for pair in zip_longest(longer, shorter):
         if all(item and not item.guard for item in pair):
             middle.append(Item(choose(Lazy(guard), pair[0].value, pair[1].value)))
         else:

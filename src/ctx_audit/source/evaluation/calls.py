@@ -91,7 +91,7 @@ def _described(argument: Lazy, parameter: n.Parameter, scope: Scope) -> Lazy:
     def describe(value: Value) -> Value:
         if isinstance(value, Opaque) and parameter.annotation and not value.type:
             value = replace(value, type=scope.lazy(parameter.annotation))
-        return named(value, parameter.name, parameter.at, scope)
+        return named(value, parameter.name, parameter.at)
 
     return argument.then(describe)
 

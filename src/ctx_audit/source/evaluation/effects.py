@@ -23,7 +23,11 @@ def assign(node: n.Assign, scope: Scope) -> Scope:
         value = scope.value(source)
         if isinstance(value, Opaque) and node.annotation:
             value = replace(value, type=scope.lazy(node.annotation))
-        return passing(named(value, n.spelling(target), source.at, scope), node.at)
+        return (
+            value
+            if isinstance(source, n.Import)
+            else passing(named(value, n.spelling(target), source.at, scope.frame.ceiling), node.at)
+        )
 
     value = Lazy(compute)
     if isinstance(target, n.Name):

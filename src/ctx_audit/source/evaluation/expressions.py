@@ -116,7 +116,7 @@ def _map(node: n.MapOf, scope: Scope) -> Value:
             record.fields[n.spelling(entry.key) or f"<{len(record.fields)}>"] = scope.lazy(entry.value)
             record.rest = record.rest or Opaque("entry", entry.at)
         else:
-            record.fields[key] = Lazy(lambda k=key, v=entry.value: named(scope.value(v), k, v.at, scope))  # type: ignore[misc]
+            record.fields[key] = Lazy(lambda k=key, v=entry.value: named(scope.value(v), k, v.at))  # type: ignore[misc]
     return record
 
 

@@ -42,7 +42,8 @@ def literal(text: str, at: Origin) -> Words:
 
 def gap(value: Opaque, at: Origin) -> Gap:
     if cause := value.cause:
-        return Gap(cause.name, at, cause.volatility, cause.kind, cause.trail, value=value)
+        trail = (cause.trail[0], *(step for step in cause.trail[1:] if step[:2] != at[:2]))
+        return Gap(cause.name, at, cause.volatility, cause.kind, trail, value=value)
     return Gap(display_name(value), at, value=value)
 
 
@@ -119,7 +120,10 @@ def passing(value: Value, at: Origin) -> Value:
         return Choice(value.guard, tuple([passing(option, at) for option in value.options]))
     if isinstance(value, Words) and _has_cause(value.parts):
         return Words(
-            change_holes(value.parts, lambda h: replace(h, trail=longer(h.trail or (h.origin,))) if h.kind else h)
+            change_holes(
+                value.parts,
+                lambda h: replace(h, trail=longer(h.trail or (h.origin,))) if h.kind and h.origin[:2] != at[:2] else h,
+            )
         )
     return value
 

@@ -30,14 +30,14 @@ _SETTING = re.compile(r"(?i)path|dir|folder|root|file|name|url|env|config|settin
 _LONGEST_NAME = 120
 
 
-def named(value: Value, name: str, at: Origin, scope: Scope) -> Value:
+def named(value: Value, name: str, at: Origin, ceiling: Volatility = Volatility.CALL) -> Value:
     """An unknown value is taken to be what it is called."""
     if not isinstance(value, Opaque) or value.cause:
         return value
     volatility, kind = volatility_of_name(name)
     if not kind or snake_case(name.rpartition(".")[2]) in _TOO_COMMON:
         return value
-    return replace(value, cause=cause_at(name.removeprefix("self."), volatility, kind, at, scope.frame.ceiling))
+    return replace(value, cause=cause_at(name.removeprefix("self."), volatility, kind, at, ceiling))
 
 
 def member_of_unknown(owner: Opaque, name: str, at: Origin, scope: Scope) -> Opaque:
@@ -50,16 +50,25 @@ def member_of_unknown(owner: Opaque, name: str, at: Origin, scope: Scope) -> Opa
         return replace(member, cause=clock_member(owner.cause, name))
     if owner.cause and owner.cause.kind == "state":
         member = replace(member, cause=None)  # some fields of a state never change
-    evidence = named(member, name, at, scope)
+    evidence = named(member, name, at)
     return evidence if isinstance(evidence, Opaque) else member
 
 
 def length_of(value: Value, at: Origin, scope: Scope) -> Opaque:
-    grows = isinstance(value, Items) and any(item.guard is EARLIER for item in value.items)
-    name = value.member if isinstance(value, Opaque) else "items"
+    added = [item.value for item in value.items if item.guard is EARLIER] if isinstance(value, Items) else []
+    grows = any(isinstance(turn := item.get(), Record) and "role" in turn.fields for item in added[:1])
+    name = value.member if isinstance(value, Opaque) else "messages"
     if (isinstance(value, Opaque) and _HISTORY.search(name)) or grows:
         return Opaque(
-            "length", at, cause_at(f"the length of {name}", Volatility.CALL, "counter", at, scope.frame.ceiling)
+            "length",
+            at,
+            cause_at(
+                f"len({name})" if scope.frame.module.is_python else f"{name}.length",
+                Volatility.CALL,
+                "counter",
+                at,
+                scope.frame.ceiling,
+            ),
         )
     cause = (
         value.cause

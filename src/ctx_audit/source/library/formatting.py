@@ -122,7 +122,7 @@ class _Arguments(Filler):
         value = self._variables.fields.get(first, Lazy(Opaque(first, at))).get()
         for name in rest:
             value = attribute(value, name, at, self._scope) if not name.isdigit() else Opaque(slot.name, at)
-        return named(value, slot.name, at, self._scope)
+        return named(value, slot.name, at)
 
     def value(self, slot: Slot) -> Template:
         value, at = self._argument(slot), self._place(slot.origin)

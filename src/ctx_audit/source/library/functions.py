@@ -17,6 +17,7 @@ from ctx_audit.source.library.formatting import fill, variables_of
 from ctx_audit.source.library.mutations import shuffled
 from ctx_audit.source.library.paths import folder_of, joined_path
 from ctx_audit.source.library.strings import dedent, plain_pattern, replace_in
+from ctx_audit.source.library.type_tests import is_array, is_instance, type_of
 
 
 def _first(arguments: Arguments) -> Value:
@@ -99,6 +100,9 @@ def _renderer(syntax: str) -> Callable[[Arguments], Value]:
 _GROUPS: list[tuple[str, Callable[[Arguments], Value]]] = [
     ("str repr String json.dumps JSON.stringify yaml.dump yaml.safe_dump yaml.stringify .pformat", _as_text),
     ("format", _format),
+    ("isinstance", is_instance),
+    ("Array.isArray", is_array),
+    ("typeof", type_of),
     ("list tuple iter reversed Array.from Set", _list),
     ("set frozenset", lambda a: collections.as_set(a.get(0), a.at)),
     ("sorted", _sorted),

@@ -9,6 +9,7 @@ from ctx_audit.model import Origin
 
 SELF = "self"  # also stands for `this`
 CONSTRUCTOR = "__init__"
+YIELDED = "<yielded>"  # the list that stands for what a generator yields
 
 
 @dataclass(eq=False)

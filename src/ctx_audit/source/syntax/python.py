@@ -67,14 +67,22 @@ class _Python(PythonExpressions):
         return doc if isinstance(doc, n.String) else None
 
     def _functiondef(self, node: ast.FunctionDef, at: Origin) -> list[n.Node]:
-        function = n.Function(
-            at, node.name, self.parameters(node.args), lambda: self.block(node.body), self.lines(node)
-        )
+        function = n.Function(at, node.name, self.parameters(node.args), lambda: self._body(node), self.lines(node))
         function.source, function.doc = self.source(node), self._doc(node.body)
         function.decorators, function.returns = self.each(node.decorator_list), self.optional(node.returns)
         return [n.Assign(at, n.Name(at, node.name), function)]
 
     _asyncfunctiondef = _functiondef
+
+    def _body(self, node: ast.FunctionDef) -> list[n.Node]:
+        """A generator fills a list and returns it."""
+        body, result = self.block(node.body), n.Name(self.at(node), n.YIELDED)
+        if not any(n.spelling(statement).startswith(n.YIELDED) for statement in n.statements_in(body)):
+            return body
+        for statement in n.statements_in(body):
+            if isinstance(statement, n.Exit):
+                statement.value = result
+        return [n.Assign(result.at, result, n.ListOf(result.at, [])), *body, n.Exit(result.at, "return", result)]
 
     def _classdef(self, node: ast.ClassDef, at: Origin) -> list[n.Node]:
         value = n.Class(at, node.name, self.each(node.bases), self.block(node.body), self._doc(node.body))
@@ -101,6 +109,9 @@ class _Python(PythonExpressions):
         return [n.Assign(at, target, n.Operation(at, operator, target, value))]
 
     def _expr(self, node: ast.Expr, at: Origin) -> list[n.Node]:
+        if isinstance(node.value, ast.Yield | ast.YieldFrom) and node.value.value:
+            method = "append" if isinstance(node.value, ast.Yield) else "extend"
+            return [n.method_call(n.Name(at, n.YIELDED), method, self.expression(node.value.value))]
         return [] if isinstance(node.value, ast.Constant) else [self.expression(node.value)]
 
     def _if(self, node: ast.If, at: Origin) -> list[n.Node]:

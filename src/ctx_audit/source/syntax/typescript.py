@@ -17,11 +17,19 @@ def parse_typescript(path: str, data: bytes) -> tuple[list[n.Node], Problem | No
     """The statements that parse, and the first place that does not."""
     data = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").encode()
     root = _parser(with_jsx=not path.endswith("ts")).parse(data).root_node
-    broken = root
-    while faulty := next((child for child in broken.children if child.has_error), None):
-        broken = faulty
-    problem = Problem(path, "a part that does not parse was passed over", broken.start_point[0] + 1, fatal=False)
-    return _TypeScript(Positions(path, data)).statement(root), problem if root.has_error else None
+    broken = _first_fault(root)
+    problem = broken and Problem(
+        path, "a part that does not parse was passed over", broken.start_point[0] + 1, fatal=False
+    )
+    return _TypeScript(Positions(path, data)).statement(root), problem or None
+
+
+def _first_fault(tree: Tree) -> Tree | None:
+    """The grammar trips over valid markup, such as a bare `&`, and markup holds no prompts."""
+    if tree.is_error or tree.is_missing:
+        return tree
+    faults = (_first_fault(child) for child in tree.children if child.has_error and not child.type.startswith("jsx"))
+    return next(filter(None, faults), None)
 
 
 @cache

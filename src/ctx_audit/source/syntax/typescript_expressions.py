@@ -156,7 +156,10 @@ class TypeScriptExpressions(ABC):
 
     def _lower_binary(self, tree: Tree, at: Origin) -> n.Node:
         operator = text_of(tree.child_by_field_name("operator"))
-        return n.Operation(at, _OPERATORS.get(operator, operator), self.field(tree, "left"), self.field(tree, "right"))
+        left, right = self.field(tree, "left"), self.field(tree, "right")
+        if operator == "instanceof":
+            return n.Call(at, n.Name(at, "isinstance"), [left, right])
+        return n.Operation(at, _OPERATORS.get(operator, operator), left, right)
 
     def _lower_unary(self, tree: Tree, at: Origin) -> n.Node:
         operator, operand = text_of(tree.child_by_field_name("operator")), self.field(tree, "argument")
@@ -164,7 +167,7 @@ class TypeScriptExpressions(ABC):
             return n.Conditional(at, operand, n.Constant(at, False), n.Constant(at, True))
         if operator == "-":
             return n.Operation(at, "-", n.Constant(at, 0), operand)
-        return n.Node(at) if operator == "typeof" else operand
+        return n.Call(at, n.Name(at, "typeof"), [operand]) if operator == "typeof" else operand
 
     def _lower_ternary(self, tree: Tree, at: Origin) -> n.Node:
         return n.Conditional(at, *(self.field(tree, name) for name in ("condition", "consequence", "alternative")))
