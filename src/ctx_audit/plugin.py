@@ -1,4 +1,4 @@
-"""Everything that a rule needs. The built-in rules are written against it too."""
+"""Everything that a rule or a reader needs. The built-in rules are written against it too."""
 
 from ctx_audit.lint.change import Change, Shift, Snapshot
 from ctx_audit.lint.facts import Facts
@@ -48,6 +48,9 @@ from ctx_audit.model import (
     text_of,
     to_json,
 )
+from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.lone_call import lone_call
+from ctx_audit.readers.reader import Reader
 from ctx_audit.settings import By, Settings
 
 __all__ = [
@@ -58,6 +61,9 @@ __all__ = [
     "Block",
     "By",
     "Call",
+    "InputFile",
+    "Reader",
+    "lone_call",
     "Change",
     "Component",
     "Content",

@@ -37,7 +37,7 @@ def visit(browser, project):
 
 
 def test_the_map_opens_from_component_to_text_by_keyboard(visit):
-    page = visit("budget", COACH / "prompt.md", COACH / "tools.json")
+    page = visit(COACH / "prompt.md", COACH / "tools.json", "--select", "budget")
     text = page.locator("pre", has_text="Get the patient's profile")
     assert not text.is_visible()
     for key in ("Tab", "Enter", "Tab", "Enter"):
@@ -75,7 +75,7 @@ def test_light_and_dark(visit):
 
 def test_hostile_text_stays_text(visit):
     write("x/prompt.md", f"# {HOSTILE}\nNever call `wipe`. {HOSTILE} sk-abcdefghij0123456789\n")
-    write("x/tools.json", [{"name": name, "description": HOSTILE, "input_schema": {}} for name in ("wipe", HOSTILE)])
+    write("x/tools.json", [{"name": name, "inputSchema": {"description": HOSTILE}} for name in ("wipe", HOSTILE)])
     page = visit("x")
     assert page.title() == "ctx-audit report"
     assert page.locator("script, img").count() == 0
@@ -90,3 +90,14 @@ def test_the_page_does_not_grow_with_the_number_of_calls(visit):
         return visit("cache", "calls.jsonl").locator("*").count()
 
     assert elements(5000) == elements(50)
+
+
+def test_stats_draw_completion_by_size(visit):
+    def run(number):
+        said = [{"role": "user", "content": "word " * 40 * number}, {"role": "assistant", "content": "Done."}]
+        return {"task_id": number, "trial": 0, "reward": float(number <= 12), "info": {}, "traj": said}
+
+    page = visit("stats", write("runs.json", [run(number) for number in range(1, 31)]))
+    widths = [bar.bounding_box()["width"] for bar in page.locator(".completion .bar i").all()]
+    assert widths[0] > 100 > 5 > widths[-1]
+    assert "Harder tasks" in page.inner_text("main")

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 
 from ctx_audit import __version__
@@ -10,6 +11,8 @@ def main(args: list[str] | None = None) -> None:
     if args == ["--version"]:
         print(f"ctx-audit {__version__}")
         return
+    # A run allocates much and frees little, so frequent collections only walk the same objects again.
+    gc.set_threshold(100_000, 50, 100)
     from ctx_audit.cli.app import run_app
 
     run_app(args)

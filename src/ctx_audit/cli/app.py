@@ -4,6 +4,7 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -41,8 +42,19 @@ def run_app(args: list[str]) -> None:
     try:
         build_app(names)(args, prog_name="ctx-audit")
     except AuditError as error:
+        if _asks_for_json(args):
+            from ctx_audit.engine.results import Audit
+            from ctx_audit.report.json import as_json, dump
+
+            print(dump(as_json(Audit(errors=[error.problem]))), end="")
         print(f"ctx-audit: error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def _asks_for_json(args: list[str]) -> bool:
+    """A program that reads the report gets one even when the command could not start."""
+    own = args[: args.index("--")] if "--" in args else args
+    return "--format=json" in own or any(flag in ("--format", "-f") and value == "json" for flag, value in pairwise(own))
 
 
 def _show_version(asked: bool) -> None:

@@ -54,14 +54,12 @@ def _places(file: InputFile, origins: set[Origin]) -> dict[Origin, Place]:
     if whole := by_record.pop(None, None):
         source = _Source(file.text, is_yaml=file.syntax == "yaml")
         places |= {origin: source.place(origin) for origin in whole}
-    if by_record:
-        with file.open() as stream:
-            for number, line in enumerate(stream, 1):
-                if number in by_record:
-                    source = _Source(line, is_yaml=False)
-                    places |= {origin: source.place(origin)._replace(line=number) for origin in by_record.pop(number)}
-                    if not by_record:
-                        break
+    for number, line in file.lines() if by_record else ():
+        if number in by_record:
+            source = _Source(line.decode("utf-8-sig", "replace"), is_yaml=False)
+            places |= {origin: source.place(origin)._replace(line=number) for origin in by_record.pop(number)}
+            if not by_record:
+                break
     return {origin: places.get(origin) or Place(origin.line) for origin in origins}
 
 

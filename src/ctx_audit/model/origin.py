@@ -27,7 +27,8 @@ class Origin(NamedTuple):
         if self.pointer is None:
             return self
         if self.inner is None:
-            return Origin(self.path, self.line, self.pointer + pointer)
+            # Every block of a log passes here, and this is twice as fast as the constructor.
+            return tuple.__new__(Origin, (self.path, self.line, self.pointer + pointer, None, None, None, 0))
         return Origin(self.path, self.line, self.pointer, self.inner + pointer)
 
     def decoded(self) -> "Origin":

@@ -11,6 +11,7 @@ class StatsFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     JSONL = "jsonl"
+    HTML = "html"
 
 
 class Group(StrEnum):
@@ -41,6 +42,7 @@ def command(
 ) -> None:
     """Measure many conversations: hit rate, cost, tool use, completion by size."""
     import json
+    from importlib import import_module
 
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import settings_from
@@ -81,6 +83,7 @@ def command(
         StatsFormat.JSON: lambda: dump(as_json(audit) | {"stats": stats_as_json(stats)}),
         StatsFormat.CSV: lambda: csv_stats.render(stats, audit.findings),
         StatsFormat.JSONL: lambda: "".join(lines),
+        StatsFormat.HTML: lambda: import_module("ctx_audit.report.html.stats").render(stats, audit),
     }
     emit(reports[format](), output)
     emit_problems(audit.errors)
