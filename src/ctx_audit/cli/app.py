@@ -54,7 +54,9 @@ def run_app(args: list[str]) -> None:
 def _asks_for_json(args: list[str]) -> bool:
     """A program that reads the report gets one even when the command could not start."""
     own = args[: args.index("--")] if "--" in args else args
-    return "--format=json" in own or any(flag in ("--format", "-f") and value == "json" for flag, value in pairwise(own))
+    return "--format=json" in own or any(
+        flag in ("--format", "-f") and value == "json" for flag, value in pairwise(own)
+    )
 
 
 def _show_version(asked: bool) -> None:

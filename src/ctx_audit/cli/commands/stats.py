@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated
 
@@ -78,7 +79,7 @@ def command(
         with_contexts=format is StatsFormat.JSON,
         each=add_line if format is StatsFormat.JSONL else None,
     )
-    reports = {
+    reports: dict[StatsFormat, Callable[[], str]] = {
         StatsFormat.TERMINAL: lambda: terminal.render(stats, audit, by, everything),
         StatsFormat.JSON: lambda: dump(as_json(audit) | {"stats": stats_as_json(stats)}),
         StatsFormat.CSV: lambda: csv_stats.render(stats, audit.findings),
