@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctx_audit.lint.cache.replayed import replay_of
 from ctx_audit.lint.facts import Facts
 from ctx_audit.masking import masked
 from ctx_audit.measure.budget import Item
@@ -30,7 +29,7 @@ def portray(context: Context, facts: Facts) -> Portrait:
     blocks = call.blocks
     message_room = max(min(_ALL_MESSAGES // len(items), _LONGEST_MESSAGE), _SHORTEST_MESSAGE)
     texts = tuple(_text(item, blocks, message_room if item.message else _LONGEST_INSTRUCTION) for item in items)
-    replay = facts.shared(replay_of)
+    replay = facts.replay
     row = next((row for row in replay.rows if row.origin == call.origin), None) if len(replay.rows) > 1 else None
     if row is None:
         return Portrait(texts, replay, _marked(call, facts), "closed by a cache mark", None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ctx_audit.measure.budget import Budget, budget_of
 from ctx_audit.measure.meter import Meter
@@ -12,6 +12,10 @@ from ctx_audit.model import Block, Call, Content, Context
 from ctx_audit.providers.models import ModelFacts, resolve_model
 from ctx_audit.settings import Settings
 from ctx_audit.wording import dollars
+
+if TYPE_CHECKING:
+    from ctx_audit.lint.text.briefs import Brief
+    from ctx_audit.measure.cache.results import Replay
 
 _Result = TypeVar("_Result")
 
@@ -81,6 +85,20 @@ class Facts:
         if daily := self.settings.calls_per_day:
             return f": {dollars(dollars_a_call * daily)} a day"
         return f": {dollars(dollars_a_call * 1000)} per 1,000 calls"
+
+    @property
+    def briefs(self) -> "list[Brief]":
+        """Each distinct system prompt with its tools, read for its sentences, directives and mentions."""
+        from ctx_audit.lint.text.briefs import briefs_of
+
+        return self.shared(briefs_of)
+
+    @property
+    def replay(self) -> "Replay":
+        """What the cache did with each call. It has no rows for a prompt or code, which sent nothing."""
+        from ctx_audit.lint.cache.replayed import replay_of
+
+        return self.shared(replay_of)
 
     def shared(self, analysis: Callable[[Context, "Facts"], _Result]) -> _Result:
         """The result of an analysis that several rules need."""

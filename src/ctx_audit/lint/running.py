@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.lint.rule import Rule
 from ctx_audit.model import AuditError, Finding, Problem
+from ctx_audit.providers.claude_api import Unreachable
 from ctx_audit.settings import Settings
 
 
@@ -15,18 +16,19 @@ class Outcome(NamedTuple):
 
 
 def run_rules(rules: Iterable[Rule], subject: Any, facts: Any, settings: Settings, path: str = "") -> Outcome:
-    """A rule that raises is named, and the others still run."""
+    """A rule that raises is named; what it had found is kept, and the others still run."""
     kept: dict[object, tuple[tuple[int, int], Finding]] = {}
     problems: list[Problem] = []
     for rule in rules:
+        findings: list[Finding] = []
         try:
-            findings = [
-                replace(finding, rule=rule.name, severity=settings.severities.get(rule.name, finding.severity))
-                for finding in rule.check(subject, facts, **settings.rule_options.get(rule.name, {}))
-            ]
+            for found in rule.check(subject, facts, **settings.rule_options.get(rule.name, {})):
+                severity = settings.severities.get(rule.name, found.severity)
+                findings.append(replace(found, rule=rule.name, severity=severity))
+        except Unreachable:
+            raise
         except Exception as error:
             problems.append(rule_failure(rule, error, path))
-            continue
         for finding in findings:
             # Severity comes first, so that a specific note never hides a warning.
             standing = (finding.severity.rank, rule.specificity)
