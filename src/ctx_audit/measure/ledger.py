@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ctx_audit.model import Block, Call, Content, History, Opaque, Role, Text, Thinking, Tool, ToolCall, ToolResult
 from ctx_audit.model.content import Document
-from ctx_audit.providers.framing.base import Framing
+from ctx_audit.providers.framing.base import Frame, Framing
 from ctx_audit.providers.unknowns import unknown_content, unknown_settings
 
 
@@ -31,6 +31,7 @@ class Ledger:
     def __init__(self, framing: Framing) -> None:
         self._framing = framing
         self._contents: dict[Content, int] = {}
+        self._framed: tuple[Call, Frame] | None = None
         self._links: dict[History, _Tally] = {}
         self._tool_lists: dict[int, tuple[tuple[Block, ...], list[int]]] = {}
 
@@ -56,7 +57,9 @@ class Ledger:
     def through(self, call: Call, position: int | None) -> int:
         """Tokens of the first `position` blocks with their framing; of the whole request for None."""
         whole = self._tally(call.history)
-        frame = self._framing.frame(call, whole.extras.cited)
+        if self._framed is None or self._framed[0] is not call:  # a cache replay asks for several prefixes of a call
+            self._framed = call, self._framing.frame(call, whole.extras.cited)
+        frame = self._framed[1]
         instructions = (call.output_schema, *call.system) if call.output_schema else call.system
         head = len(call.tools) + len(instructions)
         end = head + len(call.history) + 1 if position is None else position

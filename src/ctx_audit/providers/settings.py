@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 def dig(value: Any, *keys: str) -> Any:
     """The value at a path of keys; None where the path ends early."""
     for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
+        value = value.get(key) if isinstance(value, dict) else None
     return value
 
 

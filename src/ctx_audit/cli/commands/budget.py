@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ctx_audit.cli import options
-from ctx_audit.report.formats import Format, render
+from ctx_audit.report.formats import Format, probe_for, render
 from ctx_audit.settings import By, Settings
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def command(
     input_format: options.InputFormat = None,
     budgets: options.Budgets = None,
     config: options.Config = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     format: options.FormatOption = Format.TERMINAL,
     output: options.Output = None,
     everything: options.Everything = False,
@@ -49,6 +51,8 @@ def command(
         input_format=input_format,
         budgets=budgets,
         online=online,
+        jobs=jobs,
+        scheduler=scheduler,
         run_rules=False,
     )
     if check_bill:
@@ -58,7 +62,7 @@ def command(
     elif len(models) > 1:
         audit, report = _comparison(paths, settings, format, models)
     else:
-        audit = run(paths, settings)
+        audit = run(paths, settings, probe_for(format))
         report = render(audit, View(findings=False, everything=everything, by=by), format)
     emit(report, output)
     emit_problems(audit.errors)
