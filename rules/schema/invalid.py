@@ -1,11 +1,12 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
-from ctx_audit.lint.schema.definitions import definitions_in
-from ctx_audit.lint.schema.validity import faults_in
+from ctx_audit.lint.schema.definitions import Definition, definitions_in
+from ctx_audit.lint.schema.validity import Fault, faults_in
 from ctx_audit.plugin import HOLE, Api, Context, Facts, Finding, Kind, Location, Origin, Tool, rule
-from ctx_audit.wording import plural
+from ctx_audit.wording import listed, plural
 
-_MOST_LOCATIONS = 10
+_MOST_LOCATIONS = 20
 
 
 @rule("schema/invalid")
@@ -24,6 +25,8 @@ def invalid(context: Context, facts: Facts) -> Iterator[Finding]:
     Good: {"properties": {"days": {"type": "integer"}}, "required": ["days"]}
     """
     call = context.calls[0]
+    # Tools with the same first fault come from one generator or one habit.
+    alike: defaultdict[str, list[tuple[Definition, list[Fault]]]] = defaultdict(list)
     for definition in facts.shared(definitions_in):
         content = definition.content
         if (isinstance(content, Tool) and content.builtin) or HOLE in content.schema_json:
@@ -31,19 +34,20 @@ def invalid(context: Context, facts: Facts) -> Iterator[Finding]:
         is_gemini = call.api is Api.GEMINI or (not call.verbatim and '"type":"OBJECT"' in content.schema_json)
         # Traces and data sets store schemas through an SDK's or a table's types, which add the same quirks.
         is_copy = context.kind is Kind.LOG and not call.verbatim
-        faults = list(faults_in(content.schema, protobuf=is_gemini or is_copy))
-        if not faults:
-            continue
-        first, *others = faults
+        if faults := list(faults_in(content.schema, protobuf=is_gemini or is_copy)):
+            alike[faults[0].message].append((definition, faults))
+    for group in alike.values():
+        placed = [(definition, fault) for definition, faults in group for fault in faults]
+        definition, first = placed[0]
+        others = f" (and {plural(len(placed) - 1, 'more fault')})" if placed[1:] else ""
         yield Finding(
-            message=f"in {definition.name}, {first.message}"
-            + (f" (and {plural(len(others), 'more fault')})" if others else ""),
+            message=f"in {listed((owner.name for owner, _ in group), most=2)}, {first.message}{others}",
             stake="the provider may refuse it, or the model must guess",
             help=first.remedy,
             locations=[
-                Location(definition.place(fault.path), "" if fault is first else fault.message)
-                for fault in faults[:_MOST_LOCATIONS]
+                Location(owner.place(fault.path), "" if fault.message == first.message else fault.message)
+                for owner, fault in placed[:_MOST_LOCATIONS]
             ],
             key=definition.name,
-            cause=f"schema:{content.name}:{Origin('', pointer='').child(*first.path).pointer}",
+            cause=f"schema:{definition.content.name}:{Origin('', pointer='').child(*first.path).pointer}",
         )

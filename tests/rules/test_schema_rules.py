@@ -93,6 +93,12 @@ def test_invalid_names_the_fault(project, schema, pointer, words):
     assert words in finding["message"] + finding["help"]
 
 
+def test_one_habit_in_many_tools_is_one_finding(project):
+    write("tools.json", [tool(name, {"days": {"type": "int"}}) for name in ("forecast", "tides")])
+    (finding,) = findings("schema/invalid", "tools.json", "--select", "schema/invalid")
+    assert pointers(finding) == [f"/{index}/input_schema/properties/days/type" for index in (0, 1)]
+
+
 @pytest.mark.parametrize(
     "keywords",
     [

@@ -23,6 +23,8 @@ from ctx_audit.readers.harnesses.options import Options, options_in
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.named_files import named_file, project_of
 
+ON_DEMAND = "on-demand"
+
 
 class _Found(NamedTuple):
     file: InstructionFile
@@ -68,7 +70,7 @@ def read_harnesses(paths: Sequence[str], root: str) -> Reading:
 
 def on_demand_context(file: InstructionFile, trigger: str, name: str, load: Load) -> Context:
     load.add(file, follow_imports=not file.trigger or file.place == ".claude/rules")
-    return replace(load.context(name, "on-demand"), loads_when=trigger)
+    return replace(load.context(name, ON_DEMAND), loads_when=trigger)
 
 
 def _behind_links(root: Path, project: Path) -> Iterator[str]:
