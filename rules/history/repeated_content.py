@@ -35,7 +35,7 @@ def repeated_content(context: Context, facts: Facts, *, least_share: float = 0.1
         read_file("app.py", lines="1-200")      (it has changed)
 
     Overlapping ranges count. A file that changed in between does not, nor does a command that is run again after
-    an edit, nor anything that a compaction has dropped. Passages count from 120 characters; past the first 1.5 MB
+    an edit, nor anything that a compaction has dropped. Passages count from 120 characters; past the first megabyte
     of a log they are looked for only at the end of each message.
 
     Options: files, results, messages and passages are a finding each: a warning when the copies are `least_share`

@@ -29,7 +29,9 @@ def audit_files(inputs: Sequence[Input], settings: Settings, probe: Probe | None
     sizes = [_size(input) for input in inputs]
     if settings.quick is None and sum(sizes) >= _QUICK_FROM:
         settings = replace(settings, quick=True)
-    job = Job(settings, probe)
+    # Only the command line leaves `jobs` open.
+    is_final = len(sizes) == 1 and sizes[0] >= _QUICK_FROM and not settings.jobs and not settings.scheduler
+    job = Job(settings, probe, is_final)
     with _workers(job, inputs, sizes) as workers, Progress(len(inputs), sum(sizes)) as progress:
         results = _in_order(job, workers, _batches(inputs, sizes)) if workers else (job.run([one])[0] for one in inputs)
         for result, size in zip(results, sizes, strict=True):

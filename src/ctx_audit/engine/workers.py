@@ -1,6 +1,8 @@
 """What the process pool and the cluster have in common."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 from ctx_audit.engine.discovery import Input
@@ -16,6 +18,7 @@ Pending: TypeAlias = Callable[[], list[FileResult]]  # waits for a batch's resul
 class Job(NamedTuple):
     settings: Settings
     probe: Probe | None
+    is_final: bool = False  # the process ends after this one file, so its memory need not be freed
 
     def run(self, batch: Sequence[Input]) -> list[FileResult]:
         return [self._audit(input) for input in batch]
@@ -25,12 +28,28 @@ class Job(NamedTuple):
             input = input._replace(data=fetch(input.path)) if input.remote else input
         except AuditError as error:
             return failure(input, error.problem.message)
-        return audit_file(input, self.settings, self.probe)
+        with _collector_paused(self.is_final):
+            return audit_file(input, self.settings, self.probe)
 
 
 class Workers(NamedTuple):
     start: Callable[[Sequence[Input]], Pending]
     ahead: int  # batches to keep under way
+
+
+@contextmanager
+def _collector_paused(is_final: bool) -> Iterator[None]:
+    """A log becomes millions of objects that live until it is audited. Walking them repeatedly halves the speed."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        if is_final:
+            gc.freeze()
+        gc.enable()
 
 
 def failure(input: Input, message: str) -> FileResult:

@@ -13,6 +13,7 @@ from ctx_audit.model import Block, Call, Component, Context, History, Role, Thin
 
 LINES = (0.75, 0.85)  # of the ceiling: strip filler; summarise
 _MOST_POINTS = 200
+_VERY_LONG = 10_000  # calls: each point then has a history of its own to add up, so there are fewer
 _FORK_DEPTH = 8  # a later call continues from a call's last block, or from one just before it
 _SHRUNK = 0.7  # of the call before: a compaction that the log does not name
 
@@ -77,7 +78,7 @@ def growth_of(
 def _shown(sizes: Sequence[int]) -> list[int]:
     if len(sizes) <= _MOST_POINTS:
         return list(range(len(sizes)))
-    stretches = _MOST_POINTS - 2
+    stretches = _MOST_POINTS - 2 if len(sizes) <= _VERY_LONG else _MOST_POINTS // 4
     edges = [len(sizes) * number // stretches for number in range(stretches + 1)]
     peaks = (max(range(start, end), key=sizes.__getitem__) for start, end in pairwise(edges))
     return sorted({0, *peaks, len(sizes) - 1})

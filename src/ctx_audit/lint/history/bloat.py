@@ -34,9 +34,10 @@ class Bloat:
             if (claimed := self._claim([Waste(poisoning.step.result, poisoning.step.result.tokens)]))
         ]
         self.payloads = self._claim(find_payloads(timeline, steps))
+        spoken = (entry for entry in timeline.entries if entry.is_reply or (entry.is_typed and not entry.is_current))
+        self.filler = self._claim(Waste(entry, entry.tokens) for entry in spoken if _says_nothing(entry))
         self.repeats = self._claim(find_rereads(steps))
         self.repeats += self._claim(find_repeats(timeline, steps, self._claimed))
-        self.filler = self._claim(Waste(entry, entry.tokens) for entry in timeline.entries if _says_nothing(entry))
         self.oversized = self._claim(
             Waste(entry, excess, step.tool, step.paths[0] if step.act is Act.READ else "")
             for entry, step in steps.items()
@@ -56,6 +57,4 @@ class Bloat:
 
 
 def _says_nothing(entry: Entry) -> bool:
-    if entry.is_current or not (entry.is_typed or entry.is_reply) or not is_filler(entry.text, leeway=0.25):
-        return False
-    return not (entry.parent and is_question(entry.parent.text))
+    return is_filler(entry.text, leeway=0.25) and not (entry.parent and is_question(entry.parent.text))

@@ -3,6 +3,7 @@
 import re
 
 _LONGEST = 400
+_OPENING, _MOST_OTHERS_IN_OPENING = 60, 3
 _WORD = re.compile(r"[^\W_]+")
 _COURTESY = re.compile(
     r"\b(?:hi|hiya|hello|hey|good (?:morning|afternoon|evening|night|day|to (?:hear|know))|how are you|bye|goodbye"
@@ -25,6 +26,8 @@ things this thx time to today too ty understood up us ve very was we welcome wel
 would wow you your
 """
 _VOCABULARY = frozenset(_EMPTY_WORDS.split())
+_ENDINGS = ("", ".", ",", "!", "?", "'s", "'m", "'re", "'ll")
+_PUNCTUATED = frozenset(word + ending for word in _VOCABULARY for ending in _ENDINGS)
 _POLITE_NEGATIVE = re.compile(r"\b(?:no (?:problem|worries|rush|trouble)|not a problem|not at all|don.t hesitate)\b")
 
 
@@ -35,10 +38,9 @@ def is_filler(text: str, leeway: float = 0.0) -> bool:
     """
     if len(text) > _LONGEST:
         return False
-    lowered = text.lower()
-    # Most messages fail here, which costs a tenth of the rest.
-    spaced = lowered.split()
-    if sum(map(str.isalpha, set(spaced) - _VOCABULARY)) > leeway * len(spaced) + 3 or not _COURTESY.search(lowered):
+    # Most messages give themselves away in their first few words.
+    opening = text[:_OPENING].lower().replace("\u2019", "'").split()[:-1]
+    if len(set(opening) - _PUNCTUATED) > _MOST_OTHERS_IN_OPENING or not _COURTESY.search(lowered := text.lower()):
         return False
     words = _WORD.findall(_POLITE_NEGATIVE.sub("", lowered))
     others = [word for word in words if word not in _VOCABULARY]

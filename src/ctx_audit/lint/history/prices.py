@@ -28,9 +28,10 @@ def rows_by_call(context: Context, facts: Facts) -> dict[Call, "Row"]:
 def prices_by_call(context: Context, facts: Facts) -> dict[Call, CallPrices]:
     """As billed, else as replayed."""
     prices = {}
+    is_lone = len(context.calls) == 1
     for call, row in facts.shared(rows_by_call).items():
         usage, model = row.usage, facts.meter_of(call).model
-        if call.marks and not row.billed and len(context.calls) == 1:  # it stands for many, which read what it marks
+        if is_lone and call.marks and not row.billed:  # it stands for many, which read what it marks
             usage = Usage(usage.input, usage.cache_write)
         size, read, written, _, written_long = usage
         size, read = size or 1, min(read or 0, size)

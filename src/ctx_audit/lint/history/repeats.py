@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from ctx_audit.lint.history.filler import is_filler
+from ctx_audit.lint.history.filler import is_question
 from ctx_audit.lint.history.steps import Act, Step
 from ctx_audit.lint.history.timeline import Earlier, Entry, Timeline
 from ctx_audit.lint.history.waste import Waste, part_of
-from ctx_audit.model import Media, Role, Text, ToolCall
+from ctx_audit.model import Media, Text, ToolCall
 
 RESULTS, MESSAGES, PASSAGES = "results", "messages", "passages"
 _SHORTEST_RESULT = 200
@@ -18,7 +18,7 @@ _PROSE = 60  # characters from which a piece is a sentence, not a field
 # Lines, also inside JSON strings; the strings themselves; sentences; tags.
 _BREAK = re.compile(r'(\n+|(?:\\n)+|(?<=[.!?]) |": ?"|", ?"|"\}|</?[\w-]{1,40}>)')
 # Past so many characters of a log, only the end of each text is searched, which is where reminders go.
-_SEARCHED_IN_FULL = 1_500_000
+_SEARCHED_IN_FULL = 1_000_000
 _END = 500
 
 
@@ -46,12 +46,18 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
                 copy = None
             copy = _Copy(copy.first, copy.times + 1, entry.order) if copy else _Copy(entry, 1, entry.order)
             copies.leave(key, entry, copy)
-            if copy.times > 1:
+            if copy.times > 1 and not (entry.is_typed and len(entry.text) < _SHORTEST_PASSAGE and _answers(entry)):
                 kind, subject = (RESULTS, step.tool) if step else (MESSAGES, entry.text)
                 yield Waste(entry, entry.tokens, kind, subject, copy.times, copy.first)
                 continue
-        if len(entry.text) >= _SHORTEST_PASSAGE and (step or isinstance(entry.block.content, Text)):
-            yield from passages.repeated_in(entry, step)
+        is_searched = step or (isinstance(entry.block.content, Text) and not entry.is_reply)
+        if is_searched and len(entry.text) - (start := passages.start_in(entry, step)) >= _SHORTEST_PASSAGE:
+            yield from passages.repeated_in(entry, step, start)
+
+
+def _answers(entry: Entry) -> bool:
+    """The same few words can answer different questions."""
+    return entry.parent is not None and entry.parent.is_reply and is_question(entry.parent.text)
 
 
 def _whole(entry: Entry, step: Step | None) -> object:
@@ -61,12 +67,10 @@ def _whole(entry: Entry, step: Step | None) -> object:
         is_large = len(step.body) >= _SHORTEST_RESULT or step.attached
         return is_large and not step.failed and step.act is not Act.WRITE and (step.body, step.attached)
     if isinstance(content, Text):
-        is_short = len(content.text) < _SHORTEST_PASSAGE
-        if is_short and (len(content.text) < _SHORTEST_MESSAGE or is_filler(content.text, leeway=0.25)):
-            return None
-        return content.text, entry.block.role
-    is_same_call = isinstance(content, ToolCall) and content.id
-    return content if is_same_call or isinstance(content, Media) else None
+        return len(content.text) >= _SHORTEST_MESSAGE and (content.text, entry.block.role)
+    if isinstance(content, ToolCall):
+        return content.id and (content.id, content.arguments)
+    return isinstance(content, Media) and content
 
 
 class _Passages:
@@ -74,10 +78,7 @@ class _Passages:
         self._pieces: Earlier[_Copy] = Earlier()
         self._allowance = _SEARCHED_IN_FULL
 
-    def repeated_in(self, entry: Entry, step: Step | None) -> Iterator[Waste]:
-        if entry.block.role is Role.ASSISTANT and not step:
-            return
-        start = self._start(entry, step)
+    def repeated_in(self, entry: Entry, step: Step | None, start: int) -> Iterator[Waste]:
         characters, longest = 0, (0, 0)
         most: _Copy | None = None
         for begin, length, copy in self._runs(entry, start, needs_prose=step is not None):
@@ -88,7 +89,7 @@ class _Passages:
             subject = entry.text[longest[0] : longest[0] + min(longest[1], _END)]
             yield Waste(entry, part_of(entry, characters), PASSAGES, subject, most.times, most.first, span=longest)
 
-    def _start(self, entry: Entry, step: Step | None) -> int:
+    def start_in(self, entry: Entry, step: Step | None) -> int:
         text = entry.text
         if step and step.act is not Act.OTHER:  # code repeats itself, so only what the harness adds is searched
             found = text.find("<system-reminder>", max(0, len(text) - 4 * _END))
@@ -100,8 +101,6 @@ class _Passages:
 
     def _runs(self, entry: Entry, start: int, needs_prose: bool) -> Iterator[tuple[int, int, _Copy]]:
         """Stretches whose every piece came earlier. In data, a run of short fields is only structure."""
-        if start == len(entry.text):
-            return
         begin = position = start
         longest, copy = 0, None
         parts = [*_BREAK.split(entry.text[start:]), "", "\0", ""]  # the last piece is new, and ends any run

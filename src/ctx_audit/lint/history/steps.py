@@ -23,9 +23,11 @@ _OPEN_FILE_EDITORS = ("edit", "insert")  # they name no file
 _COMMAND = re.compile(r'"(?:commands?|cmd|code|script|chars|bash_id)":')
 _VIEW = re.compile(r'"command": ?"(?:view|read)"')
 _FENCED = re.compile(r"```[\w-]*\n(.*?)```", re.DOTALL)
-_SHELL_READ = re.compile(r"\b(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
-_SHELL_WRITE = re.compile(r"apply_patch|\bsed -i|\btee |\b(?:edit|create) |[^2=>&-]>>? ?(?!/dev/)[\w./~]|\.write")
-_FILE = re.compile(r"(?<![\w./~-])[\w./~-]{1,300}\.[A-Za-z]\w{0,7}(?![\w./-])")
+_SHELL_READ = re.compile(r"(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
+_WRITE_WORDS = ("apply_patch", "sed -i", "tee ", "edit ", "create ", ".write")
+_REDIRECT = re.compile(r"[^2=>&-]>>? ?(?!/dev/)[\w./~]")
+_DOTTED = re.compile(r"[\w/~-]*+\.[\w./~-]++")
+_EXTENSION = re.compile(r"[A-Za-z]\w{0,7}")
 _FAILURE = re.compile(
     r"""\s{0,9}(?:<tool_use_error>|<returncode>-?[1-9]|traceback\ \(most|exit\ code:?\ [1-9]
     |[\[<]?(?:(?:tool|api|http|mcp)\ )?(?:[\w.]{0,40}(?:error|exception)|failed|failure|fatal)(?:[:\]>]|\ [-\d(])
@@ -92,13 +94,18 @@ def _act(tool: str, arguments: str) -> tuple[Act, tuple[str, ...]]:
     ends = arguments if len(arguments) <= 2 * _END else f"{arguments[:_END]} {arguments[-_END:]}"
     if patches or (runs and (not ends.startswith("{") or _COMMAND.search(ends))):
         command = ends.replace("\\n", " ")
-        if patches or _SHELL_WRITE.search(command):
-            return Act.WRITE, tuple(_FILE.findall(command))
-        files = _FILE.findall(command) if _SHELL_READ.search(command) and "://" not in command else ()
-        return (Act.READ, (files[0],)) if len(files) == 1 else (Act.RUN, ())
+        if patches or any(map(command.__contains__, _WRITE_WORDS)) or (">" in command and _REDIRECT.search(command)):
+            return Act.WRITE, _files_in(command)
+        files = _files_in(command) if _SHELL_READ.search(command) and "://" not in command else ()
+        return (Act.READ, files) if len(files) == 1 else (Act.RUN, ())
     if path := _PATH.search(ends):
         return Act.WRITE if writes and not _VIEW.search(ends) else Act.READ, (path[1],)
     return Act.WRITE if tool in _OPEN_FILE_EDITORS else Act.OTHER, ()
+
+
+def _files_in(command: str) -> tuple[str, ...]:
+    names = (name for word in command.split() if "." in word for name in _DOTTED.findall(word))
+    return tuple([name for name in names if _EXTENSION.fullmatch(name.rpartition(".")[2])])
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Generic, TypeVar
 
 from ctx_audit.lint.facts import Facts
@@ -26,6 +25,8 @@ from ctx_audit.model import (
 
 _LEAST_FRAMING = 3  # what every provider bills around a message
 
+_WITH_TEXT = (Text, ToolResult)
+
 _Value = TypeVar("_Value")
 
 
@@ -40,6 +41,8 @@ class Entry:
     text: str
     tokens: int
     through: int  # tokens of the history up to and including it
+    is_reply: bool = False  # text that the model wrote
+    is_typed: bool = False  # a user's own words, not something that the harness put in their place
     order: int = 0
     size: int = 1  # of its subtree: what follows it has the orders above its own and below `order + size`
     asked: "Entry | None" = None  # for a result: the tool call, or the reply that held the command
@@ -71,18 +74,6 @@ class Entry:
         return isinstance(self.block.content, ToolResult)
 
     @property
-    def is_reply(self) -> bool:
-        """Whether it is text that the model wrote."""
-        return self.block.role is Role.ASSISTANT and isinstance(self.block.content, Text)
-
-    @property
-    def is_typed(self) -> bool:
-        """Whether it looks like a user's own words, not something that the harness put in their place."""
-        block = self.block
-        is_text = block.role is Role.USER and isinstance(block.content, Text) and not block.component
-        return is_text and not (self.text.startswith("<") and self.text[-9:].rstrip().endswith(">"))
-
-    @property
     def is_current(self) -> bool:
         """Whether it is a user's message that no later call has sent again, and so nobody's fault."""
         return self.is_typed and self.size == 1
@@ -99,9 +90,12 @@ class Earlier(Generic[_Value]):
 
     def latest(self, key: Hashable, entry: Entry) -> _Value | None:
         left = self._left.get(key)
-        while left and not left[-1][0].leads_to(entry):
+        while left:
+            earlier, value = left[-1]
+            if entry.order < earlier.order + earlier.size:
+                return value
             left.pop()
-        return left[-1][1] if left else None
+        return None
 
 
 @dataclass
@@ -138,8 +132,16 @@ def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
                 is_sent = keeps_thinking or not isinstance(content, Thinking)
                 tokens = count(content) + _LEAST_FRAMING * block.opens_message if is_sent else 0
                 through = tokens + (entry.through if entry else 0)
-                entry = ends[link] = Entry(block, entry, conversation, call, text_of(content), tokens, through)
+                text = content.text if isinstance(content, _WITH_TEXT) else text_of(content)
+                entry = ends[link] = Entry(block, entry, conversation, call, text, tokens, through)
+                if isinstance(content, Text):
+                    entry.is_reply = block.role is Role.ASSISTANT
+                    entry.is_typed = block.role is Role.USER and not block.component and not _is_tagged(text)
     return ends
+
+
+def _is_tagged(text: str) -> bool:
+    return text.startswith("<") and text[-9:].rstrip().endswith(">")
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
@@ -147,30 +149,34 @@ def _in_order(entries: list[Entry]) -> list[Entry]:
     for entry in reversed(entries):
         if entry.parent:
             entry.parent.size += entry.size
-    vacant: dict[Entry | None, int] = {None: 0}
+    ordered = list(entries)
+    vacant = list(range(len(entries) + 1))  # the next order below each entry, from 1; below none at 0
     for entry in entries:
-        entry.order = vacant[entry.parent]
-        vacant[entry.parent] += entry.size
-        vacant[entry] = entry.order + 1
-    return sorted(entries, key=attrgetter("order"))
+        above = entry.parent.order + 1 if entry.parent else 0
+        entry.order = vacant[above]
+        vacant[above] += entry.size
+        ordered[entry.order] = entry
+    return ordered
 
 
 def _pair(entries: list[Entry]) -> None:
     """Ids can repeat or be missing, so a result answers the best match among the latest reply's open calls."""
-    waiting: dict[Entry | None, tuple[tuple[ToolCall, Entry], ...]] = {None: ()}
+    waiting: list[tuple[tuple[ToolCall, Entry], ...]] = []  # after each entry
     for entry in entries:
-        content, parent, calls = entry.block.content, entry.parent, waiting[entry.parent]
+        content, parent = entry.block.content, entry.parent
+        calls = waiting[parent.order] if parent else ()
         if entry.block.role is Role.ASSISTANT and parent and parent.block.role is not Role.ASSISTANT:
             calls = ()
         if isinstance(content, ToolCall):
             calls += ((content, entry),)
         elif isinstance(content, ToolResult) and calls:
-            matches = (at for at, (call, _) in enumerate(calls) if _answers(content, call))
-            if (index := next(matches, None)) is not None:
-                entry.asked, calls = calls[index][1], calls[:index] + calls[index + 1 :]
+            for index, (call, asked) in enumerate(calls):
+                if _answers(content, call):
+                    entry.asked, calls = asked, calls[:index] + calls[index + 1 :]
+                    break
         elif isinstance(content, ToolResult) and parent and parent.is_reply:
             entry.asked = parent
-        waiting[entry] = calls
+        waiting.append(calls)
 
 
 def _answers(result: ToolResult, call: ToolCall) -> bool:
@@ -214,7 +220,10 @@ def _charge(timeline: Timeline, context: Context, facts: Facts) -> None:
             parent.sends += entry.sends
             parent.price += entry.price
             parent.lost_price += entry.lost_price
-            parent.reach, parent.peak = max(parent.reach, entry.reach), max(parent.peak, entry.peak)
+            if entry.reach > parent.reach:
+                parent.reach = entry.reach
+            if entry.peak > parent.peak:
+                parent.peak = entry.peak
 
 
 def _last_before(path: list[Entry], tokens: float) -> Entry | None:
