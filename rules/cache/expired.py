@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ctx_audit.lint.cache.replayed import causes, loss_finding, replay_of
-from ctx_audit.measure.cache.losses import cost_of, repaired
+from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding, replay_of
+from ctx_audit.measure.cache.losses import net_saving
 from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
 from ctx_audit.providers.caching import cache_rules
@@ -16,7 +16,7 @@ def expired(context: Context, facts: Facts) -> Iterator[Finding]:
     slowly, long tool runs and scheduled jobs all outlast that. A longer lifetime can be asked for, at a higher price
     for every write.
 
-    The rule weighs the two on the log itself: where the longer lifetime would cost more than it saves, the finding
+    The rule weighs the two on the log itself: where the longer lifetime would save under 5% of the cost, the finding
     is a note. A pause that outlasts even the longer lifetime has no remedy, and is not reported.
 
     Bad:
@@ -30,16 +30,12 @@ def expired(context: Context, facts: Facts) -> Iterator[Finding]:
         09:12 cache_control: {type: ephemeral, ttl: 1h}
     """
     for cause in causes(facts, Fault.EXPIRED):
-        replay, rules = facts.shared(replay_of), cache_rules(facts.model)
-        others = {other.key for other in replay.causes} - {cause.key}
-        short, long = (
-            cost_of([repaired(row, keys) for row in replay.rows], replay.models) or 0
-            for keys in (others, others | {cause.key})
-        )
-        if long > short:
-            remedy = f"keep the lifetime, since a longer one would cost {dollars(long - short)} more on this log"
-            yield loss_finding(cause, facts, remedy, Severity.NOTE)
+        saving, cost = net_saving(facts.shared(replay_of), cause)
+        rules = cache_rules(facts.model)
+        how = f" with {rules.long_lifetime_by}" if rules and rules.long_lifetime_by else ""
+        if saving < 0:
+            remedy = f"keep the lifetime, since a longer one would cost {dollars(-saving)} more on this log"
         else:
-            how = f" with {rules.long_lifetime_by}" if rules and rules.long_lifetime_by else ""
-            net = f"; after dearer writes that saves {dollars(short - long)} on this log" if short > long else ""
-            yield loss_finding(cause, facts, f"ask for the longer lifetime{how}{net}")
+            net = f"; on this log that saves {dollars(saving)}, dearer writes included" if saving else ""
+            remedy = f"ask for the longer lifetime{how}{net}"
+        yield loss_finding(cause, facts, remedy, Severity.NOTE if saving < SMALL_SAVING * cost else None)

@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 
 from ctx_audit.lint.cache.lone import Lone, lone_request, mark_fix
-from ctx_audit.lint.cache.replayed import causes, loss_finding
+from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding, replay_of
+from ctx_audit.measure.cache.losses import net_saving
 from ctx_audit.measure.cache.results import Fault
-from ctx_audit.plugin import Api, Context, Facts, Finding, Location, Role, Severity, rule
+from ctx_audit.plugin import Api, Call, Context, Facts, Finding, Kind, Location, Role, Severity, rule
 from ctx_audit.providers.caching import Storage, cache_rules
+
+_NATIVE = (Api.ANTHROPIC, Api.BEDROCK)  # in any other format a gateway is at work, and may add marks
 
 
 @rule("cache/missing-mark", specificity=1)
@@ -14,8 +17,9 @@ def missing_mark(context: Context, facts: Facts, *, unmarked_tokens: int = 2000)
     Some providers cache nothing unless the request asks for it, and store entries only at marks. Mark the end of the
     stable instructions, and in a conversation the end of the newest turn as well.
 
-    A prefix below the model's minimum is left alone, and so are models that cache on their own. Where some marks
-    are set, the repeated text behind the last one is a warning from `unmarked_tokens` in one call, and a note below.
+    A prefix below the model's minimum is left alone, and so are models that cache on their own. Where a log
+    repeats too little to repay the write premium, it is a note. Where some marks are set, the repeated text behind
+    the last one counts from `unmarked_tokens` in one call, and is a note below that.
 
     Bad:
 
@@ -29,13 +33,33 @@ def missing_mark(context: Context, facts: Facts, *, unmarked_tokens: int = 2000)
         rules = cache_rules(facts.model)
         mark = f"a {rules.mark} mark" if rules and rules.mark else "a cache mark"
         if cause.first.kind == "none":
-            yield loss_finding(cause, facts, f"put {mark} on the last stable block, and one on the newest turn")
+            saving, cost = net_saving(facts.shared(replay_of), cause)
+            remedy = f"put {mark} on the last stable block, and one on the newest turn"
+            yield loss_finding(cause, facts, remedy, Severity.NOTE if saving < SMALL_SAVING * cost else None)
         else:
             severity = Severity.NOTE if cause.worst < unmarked_tokens else None
             remedy = f"put {mark} on the last block that the next call repeats, and move it on with each turn"
             yield loss_finding(cause, facts, remedy, severity)
     if lone := facts.shared(lone_request):
         yield from _in_one_request(lone, facts)
+    elif context.kind is Kind.SOURCE:
+        yield from _in_code(facts.largest_call, facts)
+
+
+def _in_code(call: Call, facts: Facts) -> Iterator[Finding]:
+    """A note, since marks may be added by code that could not be followed."""
+    rules = cache_rules(facts.model)
+    if call.marks or not call.system or call.api not in _NATIVE or not rules or rules.storage is not Storage.MARKS:
+        return
+    if (tokens := facts.meter.prefix(call, len(call.head))) >= rules.minimum:
+        yield Finding(
+            message="no cache mark was found on this call, so nothing is cached",
+            help="put a cache mark on the last stable block",
+            locations=[Location(call.origin)],
+            severity=Severity.NOTE,
+            stake=f"{tokens:,} tokens of instructions and tools are paid for in full on every call",
+            key=facts.context.name,
+        )
 
 
 def _in_one_request(lone: Lone, facts: Facts) -> Iterator[Finding]:
@@ -55,8 +79,11 @@ def _in_one_request(lone: Lone, facts: Facts) -> Iterator[Finding]:
     elif rules.marks_the_end(call):
         message, is_sure = "only the end of the request is stored, so a call with another question reads nothing", False
     else:
-        is_native = call.api in (Api.ANTHROPIC, Api.BEDROCK) or rules.storage is not Storage.MARKS
-        message, is_sure = "the request has no cache mark, so nothing is cached", is_native
+        is_native = call.api in _NATIVE or rules.storage is not Storage.MARKS
+        message, is_sure = (
+            "the request has no cache mark, so nothing is cached",
+            is_native and position <= len(call.head),
+        )
     saving = (facts.model.input_cost(unmarked) or 0) * (1 - facts.model.cache_read)
     yield Finding(
         message=message,

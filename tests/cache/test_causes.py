@@ -44,6 +44,12 @@ def tool_loop(steps, result=lambda step: prose(300, step), arguments=lambda step
     return messages
 
 
+def with_thinking(messages, only_last=False):
+    for index in range(len(messages) - 2 if only_last else 1, len(messages), 2):
+        messages[index]["content"].insert(0, {"type": "thinking", "thinking": prose(50, index), "signature": "s"})
+    return messages
+
+
 def automatic(messages, **settings):
     return claude(messages, mark_last=False, cache_control={"type": "ephemeral"}, **settings)
 
@@ -92,6 +98,12 @@ BROKEN = {
         "every message stamped anew": lambda n: openai(
             [{**m, "content": f"{clock(n)}\n" * (m["role"] == "user") + m["content"]} for m in turns(n + 1)]
         ),
+        "instructions of a stored conversation": lambda n: {
+            "model": "gpt-5",
+            "request": {"model": "gpt-5", "instructions": f"{clock(n)}\n{HANDBOOK}", "input": prose(50, n)}
+            | ({"previous_response_id": f"r{n - 1}"} if n > 1 else {}),
+            "response": {"id": f"r{n}"},
+        },
         "gemini": lambda n: gemini(turns(n), f"{clock(n)}\n{HANDBOOK}"),
         "bedrock": lambda n: bedrock(turns(n), f"{clock(n)}\n{HANDBOOK}"),
         "newer openai": lambda n: openai(turns(n), f"{clock(n)}\n{HANDBOOK}", NEW),
@@ -135,6 +147,7 @@ BROKEN = {
             tool_loop(n + 3, lambda step: "[cleared]" if step < n else prose(300, step))
         ),
         "edit": lambda n: claude([{"role": "user", "content": "Hello" if n < 4 else "Hello there"}, *turns(n)]),
+        "reasoning stripped": lambda n: automatic(with_thinking(tool_loop(n + 1), only_last=True)),
         "rolling summary": lambda n: claude([{"role": "user", "content": prose(90, -n)}, *turns(n + 4)[-7:]]),
     },
     "missing-mark": {
@@ -199,6 +212,9 @@ HARMLESS = {
     "many turns dropped at once": lambda n: claude(turns(n + 8)[10 * (n > 2) :]),
     "many results cleared at once": lambda n: automatic(
         tool_loop(n + 6, lambda step: "[cleared]" if n > 2 and step < 5 else prose(300, step))
+    ),
+    "reasoning that the provider drops": lambda n: automatic(
+        with_thinking(tool_loop(3)) + turns(n)[1:], model="claude-sonnet-4-5"
     ),
     "retry": lambda n: claude(turns(min(n, 3))),
     "branch": lambda n: claude(turns(n) if n < 4 else [*turns(3)[:-1], *question(9)]),

@@ -1,6 +1,6 @@
 """Sorts the calls of a log into agents and conversations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ctx_audit.model import Block, Call, Content, Context, Conversation, History, Kind, Role, Text, ToolResult
@@ -58,11 +58,11 @@ class _Threads:
         if call.history.length == 1:
             self._unanswered[conversation] = None
 
-    def continued_by(self, call: Call) -> list[Conversation]:
+    def continued_by(self, call: Call) -> Iterator[Conversation]:
         """The conversations that a call may continue, the likeliest first."""
         previous = call.settings.get("previous_response_id")
         if isinstance(previous, str) and previous in self._by_response:
-            return [self._by_response[previous]]
+            yield self._by_response[previous]
         link, answered = call.history, False
         edited: list[Conversation] = []
         for _ in range(_MOST_NEW_BLOCKS):
@@ -73,12 +73,15 @@ class _Threads:
                 recent = islice(reversed(ends), _MOST_CANDIDATES)
                 found = [one for one in recent if answered or _repeats(call, one.calls[-1])]
                 found.sort(key=lambda one: _system(one.calls[-1]) != _system(call))
-                if intact := [one for one in found if one.calls[-1].history.first(link.length) is link]:
-                    return intact + edited
-                edited = edited or found
+                for one in found:
+                    if one.calls[-1].history.first(link.length) is link:
+                        yield one
+                    elif len(edited) < _MOST_CANDIDATES:
+                        edited.append(one)
             answered = answered or link.block.role is Role.ASSISTANT
             link = link.parent
-        return edited or (self._with_edited_opening(call) if answered else [])
+        yield from edited
+        yield from self._with_edited_opening(call) if answered else ()
 
     def _with_edited_opening(self, call: Call) -> list[Conversation]:
         """First calls whose only message has since lost, gained or changed a note."""

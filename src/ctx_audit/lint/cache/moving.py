@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ctx_audit.measure.cache.exposure import Exposure
-from ctx_audit.model import Block, Fix, Move, Origin, Put
+from ctx_audit.model import Block, Fix, Move, Origin
 
 
 def move_behind(exposures: Sequence[Exposure]) -> Fix | None:
@@ -23,7 +23,7 @@ def move_behind(exposures: Sequence[Exposure]) -> Fix | None:
             lines.append([start, stop])
     if end is None or lines[-1][1] == len(text):
         return None
-    edits: list[Move | Put] = [] if text.endswith("\n") else [Put(end, "\n")]
+    edits: list[Move] = []
     for start, stop in lines:
         first = _after(block, start) if start else _start(block)
         last = _after(block, stop)

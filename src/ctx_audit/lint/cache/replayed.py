@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import SMALL_STAKE
-from ctx_audit.measure.cache.results import Cause, Fault, Replay
+from ctx_audit.measure.cache.results import Break, Cause, Fault, Replay
 from ctx_audit.model import Call, Context, Finding, Kind, Location, Severity, Usage
 from ctx_audit.wording import dollars, plural
+
+SMALL_SAVING = 0.05  # of the cost of a log
 
 _MOST_CALLS = 0.6  # of a context's calls: a break between conversations that hits so many is the rule, not a change
 _NEVER_MEANT = ("clock", "id", "order", "tools", "keys", "spacing", "none", "lifetime", "minimum")
@@ -65,11 +67,10 @@ def _is_proved(cause: Cause, facts: Facts) -> bool:
 def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | None = None) -> Finding:
     """`severity` replaces the usual one, unless that is a note."""
     first, usual = cause.first, severity_of(cause, facts)
-    locations = [Location(place.origin, f"now: {place.now}" if place.now else "") for place in cause.places]
-    if first.earlier:
-        locations.insert(1, Location(first.earlier, f"was: {first.was}" if first.was else "the call before"))
-    elif first.was:
-        locations[0] = Location(first.origin, f"was: {first.was}; now: {first.now}")
+    locations = [Location(place.origin, _label(place)) for place in cause.places]
+    if first.earlier and (first.earlier.pointer != first.origin.pointer or not first.was):
+        locations.append(Location(first.earlier, "in the call before"))
+    locations += filter(None, [first.related])
     bound = "up to " if not cause.billed and facts.shared(replay_of).upper_bound else ""
     calls = len(facts.context.calls)
     stake = f"{bound}{cause.tokens:,} tokens missed the cache in {cause.calls:,} of {plural(calls, 'call')}"
@@ -85,3 +86,10 @@ def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | N
         cost=cause.cost,
         key=f"{facts.context.name}: {first.subject}",
     )
+
+
+def _label(place: Break) -> str:
+    """The excerpt of a text already shows what it is now."""
+    if not place.was:
+        return ""
+    return f"was: {place.was}" if place.origin.offset is not None else f"was: {place.was}; now: {place.now}"

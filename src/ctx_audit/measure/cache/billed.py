@@ -30,7 +30,7 @@ class Bills:
 
     def compare(self, call: Call, billed: Usage | None, rules: CacheRules | None) -> tuple[Usage, Comparison]:
         """What the call would be billed if every call were cached to its end, and what it lost."""
-        size = billed.input if billed else self._meter_of(call).total(call)
+        size = billed.input if billed else self._counted(call)
         if rules is None:
             return Usage(size, 0, 0), _NOTHING
         comparison, shown = _NOTHING, []
@@ -45,6 +45,19 @@ class Bills:
         self.passed(call, billed if billed and says_how else predicted)
         # Without a bill a pause proves nothing, but changed instructions are there to be seen.
         return predicted, Comparison(comparison.achievable if says_how or shown else 0, breaks if says_how else shown)
+
+    def _counted(self, call: Call) -> int:
+        meter = self._meter_of(call)
+        if call.verbatim and self._before and _extends(self._before[0], call):
+            return self._before[1].input + meter.total(call) - meter.prefix(call, len(call.head))
+        return meter.total(call)
+
+    def _drops_thinking(self, before: Call, call: Call) -> bool:
+        """Older models drop a turn's reasoning when the next turn starts, and with it the cache from there on."""
+        if self._meter_of(call).model.keeps_thinking:
+            return False
+        old, new = self._prefix_of(before), self._prefix_of(call)
+        return bool(old and new and old.traits.thinking and new.traits.turn > old.traits.turn)
 
     def _with_the_call_before(
         self, before: Call, earlier: Usage, call: Call, billed: Usage | None, rules: CacheRules
@@ -65,11 +78,14 @@ class Bills:
         if before.model != call.model:
             models = self._meter_of(before).model.id, self._meter_of(call).model.id
             breaks += [model_break(*models, call)] if models[0] != models[1] else []
+        missed = billed is not None and (billed.cache_read or 0) < achievable - rules.step
+        if missed and not breaks and self._drops_thinking(before, call):
+            return _NOTHING
         return Comparison(achievable - achievable % rules.step, breaks)
 
     def _changed_head(self, before: Call, call: Call) -> list[Break]:
         """A trace may show the instructions and the tools, though not the marks."""
-        if call.verbatim or (before.system is call.system and before.tools is call.tools):
+        if before.system is call.system and before.tools is call.tools:
             return []
         old, new = self._prefix_of(before), self._prefix_of(call)
         return self._comparer.shown_head(old, new) if old and new else []

@@ -62,6 +62,8 @@ def continuation(before: Prefix, prefix: Prefix) -> Continuation:
     assert was is not None and now is not None
     is_kept = any(block.content == was.content for block in islice(reversed(new.first(reusable)), reusable - shared))
     kind = _kind(was, now, moved_up=now.content in had, pushed_down=is_kept, at_front=shared <= 2)
+    if kind == "thinking" and prefix.traits.turn > shared and not prefix.meter.model.keeps_thinking:
+        return Continuation(shared, shared, shared, cut=True)  # the provider drops it anyway
     if kind in ("edit", "value") and reusable < settled and shared <= 2:
         kind = "window"
     return Continuation(shared, reusable, settled, _break(before, was, prefix, now, shared, kind), fresh)

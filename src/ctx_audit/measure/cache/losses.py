@@ -28,6 +28,7 @@ def with_losses(row: Row, comparison: Comparison, unexplained: Break) -> Row:
         # The change is at the very end of what repeats, but an entry can end only at a mark.
         breaks = [min(comparison.breaks, key=lambda one: one.ceiling)]
     elif not breaks:
+        achievable = min(achievable, round((row.predicted.cache_read or 0) * scale))
         if usage is not row.billed or achievable - read < max(_LEAST_UNEXPLAINED, _SLACK * usage.input):
             return row._replace(achievable=read)
         breaks = [unexplained]
@@ -56,11 +57,13 @@ def causes_of(rows: Sequence[Row], models: Sequence[ModelFacts]) -> list[Cause]:
         if not row.breaks:
             continue
         keys = {one.key for one in row.breaks}
-        saving = (model.price(_input_only(row.usage)) or 0) - (model.price(repaired(row, keys)) or 0)
+        first_seen = keys - causes.keys()
+        saving = (model.price(_input_only(row.usage)) or 0) - (model.price(_repaired(row, model, keys)) or 0)
         for one in row.breaks:
             cause = causes.setdefault(one.key, Cause(one))
-            if not cause.calls or cause.places[0].origin.line == one.origin.line or one.kind not in _kinds(cause):
-                cause.places += [one] if len(cause.places) < _MOST_PLACES else []
+            is_new = one.key in first_seen or all(place.kind != one.kind for place in cause.places)
+            if is_new and len(cause.places) < _MOST_PLACES:
+                cause.places.append(one)
             if one.lost:
                 cause.calls += 1
                 cause.within += not row.opens
@@ -72,21 +75,30 @@ def causes_of(rows: Sequence[Row], models: Sequence[ModelFacts]) -> list[Cause]:
     return sorted((cause for cause in causes.values() if cause.calls), key=lambda cause: (-cause.cost, -cause.tokens))
 
 
-def _kinds(cause: Cause) -> set[str]:
-    return {place.kind for place in cause.places}
+def after_repairs(replay: Replay, keys: Collection[Key]) -> list[Usage]:
+    """Each call's input once some causes are gone."""
+    return [_repaired(row, model, keys) for row, model in zip(replay.rows, replay.models, strict=True)]
 
 
-def repaired(row: Row, keys: Collection[Key]) -> Usage:
-    """A call's input once some causes are gone."""
+def net_saving(replay: Replay, cause: Cause) -> tuple[float, float]:
+    """What a repair saves after its dearer writes, and of what cost, once the other known causes are gone."""
+    others = {other.key for other in replay.causes if other is not cause and other.first.fault is not Fault.UNEXPLAINED}
+    before, after = (
+        cost_of(after_repairs(replay, keys), replay.models) or 0 for keys in (others, {*others, cause.key})
+    )
+    return before - after, before
+
+
+def _repaired(row: Row, model: ModelFacts, keys: Collection[Key]) -> Usage:
     usage = row.usage
     standing = [one.ceiling for one in row.breaks if one.key not in keys]
     read = max(min(standing, default=row.achievable), row.read)
     gained = read - row.read
     written, long = (max((tokens or 0) - gained, 0) for tokens in (usage.cache_write, usage.cache_write_long))
     # What is to be read must first be written, at a premium, and a longer lifetime has a higher one.
-    for fault, _ in keys:
-        if fault in (Fault.MISSING_MARK, Fault.BELOW_MINIMUM):
-            written = usage.input - read
+    adds_marks = any(fault in (Fault.MISSING_MARK, Fault.BELOW_MINIMUM) for fault, _ in keys)
+    if adds_marks and usage.input >= (model.cache_minimum or 0):
+        written = usage.input - read
     return Usage(usage.input, read, written, None, written if (Fault.EXPIRED, "lifetime") in keys else long)
 
 
@@ -96,7 +108,7 @@ def repairs_of(replay: Replay) -> list[Repair]:
     keys: set[Key] = set()
     for cause in replay.causes[:_MOST_REPAIRS]:
         keys.add(cause.key)
-        usages = [repaired(row, keys) for row in replay.rows]
+        usages = after_repairs(replay, keys)
         repairs.append(Repair(cause, hit_rate(usages), cost_of(usages, replay.models)))
     return repairs
 

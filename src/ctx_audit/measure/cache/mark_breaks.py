@@ -4,7 +4,7 @@ from ctx_audit.measure.cache.prefixes import Prefix
 from ctx_audit.measure.cache.results import Break, Fault
 from ctx_audit.measure.cache.text_changes import excerpt
 from ctx_audit.measure.components import component_of
-from ctx_audit.model import Call, Mark
+from ctx_audit.model import Call, Location, Mark
 from ctx_audit.providers.caching import CacheRules, Storage
 
 
@@ -19,7 +19,9 @@ def mark_break(before: Prefix, settled: int, prefix: Prefix, reusable: int) -> B
     if not before.marks or not prefix.marks:
         unmarked = before if prefix.marks else prefix
         cause = "some calls carry no cache mark" if before.marks or prefix.marks else "no call carries a cache mark"
-        return _at_block(unmarked, max(unmarked.head, 1) - 1, "none", cause)
+        found = _at_block(unmarked, max(unmarked.head, 1) - 1, "none", cause)
+        newest = unmarked.call.history.block
+        return found._replace(related=newest and Location(unmarked.call.place(newest.origin), "the newest turn"))
     working = [mark for mark in before.marks if before.tokens(mark.position) >= rules.minimum]
     stored = max([mark.position for mark in working if mark.position <= settled], default=0)
     ceiling = before.tokens(stored)
@@ -47,7 +49,8 @@ def expiry_break(before: Call, call: Call, rules: CacheRules, is_long: bool) -> 
     kind = "lifetime" if pause <= (rules.long_lifetime or 0) else "idle"
     cause = f"calls are further apart than the cache's lifetime of {_duration(lifetime)}"
     was, now = f"kept for {_duration(lifetime)}", f"needed after {_duration(pause)}"
-    return Break(Fault.EXPIRED, kind, "lifetime", cause, None, call.origin, None, was, now, before.origin)
+    mark = Location(before.place(before.marks[0].origin), "sets the lifetime") if before.marks else None
+    return Break(Fault.EXPIRED, kind, "lifetime", cause, None, call.origin, None, was, now, related=mark)
 
 
 def _is_found(prefix: Prefix, position: int) -> bool:
@@ -63,11 +66,12 @@ def _out_of_reach(prefix: Prefix, position: int) -> Break:
         kind, cause = "look-back", "a cache mark is too far behind the last stored entry to find it"
     was, now = f"stored at block {position:,}", f"marked at block {mark.position:,}"
     origin = prefix.call.place(mark.origin)
-    return Break(Fault.MISPLACED_MARK, kind, kind, cause, None, origin, None, was, now, None, position)
+    return Break(Fault.MISPLACED_MARK, kind, kind, cause, None, origin, was=was, now=now, position=position)
 
 
 def _on_changing_content(before: Prefix, mark: Mark, settled: int, prefix: Prefix) -> Break:
     block, successor = before.block(settled), prefix.block(settled + prefix.head - before.head)
+    last = before.block(settled - 1)
     which = "the automatic cache mark" if mark.automatic else "a cache mark"
     return Break(
         Fault.MISPLACED_MARK,
@@ -78,7 +82,7 @@ def _on_changing_content(before: Prefix, mark: Mark, settled: int, prefix: Prefi
         before.call.place(block.origin if block and mark.origin == before.call.origin else mark.origin),
         was=excerpt(block.text, 0) if block else "",
         now=excerpt(successor.text, 0) if successor else "",
-        earlier=before.call.place(last.origin) if (last := before.block(settled - 1)) else None,
+        related=last and Location(before.call.place(last.origin), "the last block that is repeated"),
         position=settled,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ctx_audit.measure.cache.losses import cost_of, repaired
+from ctx_audit.measure.cache.losses import after_repairs, cost_of
 from ctx_audit.measure.cache.results import Fault, Replay, hit_rate
 from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Call, Context, History, Tool, ToolCall, Usage
@@ -50,7 +50,7 @@ def outcomes_of(
         ),
         outcome(
             "volatile content moved",
-            [repaired(row, volatile) for row in replay.rows],
+            after_repairs(replay, volatile),
             f"moves what changes in {moved}" if moved else "nothing volatile is ahead of stable text",
         ),
         outcome(
@@ -65,7 +65,7 @@ def outcomes_of(
         outcome(
             f"compaction at {percent(_COMPACT_AT)}",
             compacted,
-            _compaction_remark(compactions, budget),
+            _compaction_remark(compactions, budget, max(usage.input for usage in compacted)),
         ),
     ]
 
@@ -127,9 +127,11 @@ def _compacted(
     return usages, compactions
 
 
-def _compaction_remark(compactions: int, budget: int | None) -> str:
+def _compaction_remark(compactions: int, budget: int | None, peak: int) -> str:
     if not budget:
         return "the model's window is unknown; set a total budget"
+    if not compactions and peak > _COMPACT_AT * budget:
+        return f"instructions, tools and first messages alone take over {int(_COMPACT_AT * budget):,} tokens"
     if not compactions:
         return f"no conversation grows past {int(_COMPACT_AT * budget):,} tokens; --budget total=N tries a lower limit"
     return (

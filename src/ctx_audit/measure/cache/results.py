@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from ctx_audit.model import Component, Origin, Usage
+from ctx_audit.model import Component, Location, Origin, Usage
 from ctx_audit.providers.models import ModelFacts
 
 
@@ -44,6 +44,7 @@ class Break(NamedTuple):
     position: int = 0  # blocks ahead of it
     ceiling: int = 0  # the most tokens that can be read while it stands
     lost: int = 0  # its share of the call's loss: tokens that several breaks block are split between them
+    related: Location | None = None  # another place that its repair touches
 
     @property
     def key(self) -> Key:

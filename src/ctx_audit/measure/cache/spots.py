@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from ctx_audit.measure.sections import Section, component_named, section_key, sections_of
@@ -15,6 +16,7 @@ _NOW = r"(?:(?:current|local|server|system)[ _](?:[a-z]{3,6} )?(?:date(?:[ /_]| 
 # A rendered value counts only behind a label that calls it the present one.
 _LABELLED = re.compile(
     rf"\b(?:(?P<clock>{_NOW}|generated at|timestamp)(?:{_IS}| )[^\n]{{0,40}}?{_CLOCK})"
+    rf"|(?P<stamp>(?:clock|(?:date)?time|generated|rendered|today){_IS}[^\n]{{0,12}}?(?:{_DATE})[^\n]{{1,5}}?{_CLOCK})"
     rf"|(?P<call_id>(?:request|trace|correlation)[ _-]?(?:id|uuid){_IS}{_ID})"
     rf"|(?P<session_id>(?:session|conversation|run)[ _-]?(?:id|uuid){_IS}{_ID})"
     rf"|(?P<counter>turn[ _](?:count|number){_IS}\d+)"
@@ -23,14 +25,19 @@ _LABELLED = re.compile(
 )
 _LABELS = {
     "clock": ("the time", Volatility.CALL, "clock"),
+    "stamp": ("the time", Volatility.CALL, "clock"),
     "call_id": ("a request id", Volatility.CALL, "id"),
     "session_id": ("a session id", Volatility.CONVERSATION, "id"),
     "counter": ("a turn count", Volatility.CALL, "counter"),
     "date": ("today's date", Volatility.DAY, "date"),
 }
-_EXAMPLE = re.compile(r"example|e\.g\.|such as|for instance|suppose|\bif\b|\blike\b|format|sample", re.IGNORECASE)
+_EXAMPLE = re.compile(
+    r"example|e\.g\.|such as|for instance|suppose|\bif\b|\blike\b|format|sample|updated|revised|written", re.IGNORECASE
+)
 _ROUND_TIME = re.compile(r"(?<![\d:])\d{1,2}:[03]0(?::00)?$")
 _FIELD = re.compile(r"""^[\s"*<-]*\w[\w ]{0,30}["*]*[:=>][^\n]{0,40}\d""", re.MULTILINE)
+_LEAD_IN = 300  # characters
+_MOST_LABELS = 50
 _LARGEST_STATE = 1500  # characters; a longer section without holes describes state and does not hold it
 _BY_COMPONENT = {
     Component.STATE: (Volatility.CALL, "state"),
@@ -81,22 +88,33 @@ def _holes(block: Block) -> Iterator[Spot]:
         for hole in holes_in([span.hole] if span.hole else []):
             if hole is span.hole or id(hole) not in placed:
                 placed.add(id(hole))
-                if hole.volatility and hole.kind != "history":
+                # A branch adds no doubt of its own to a value inside it that is known to change.
+                is_doubt = hole.volatility is Volatility.UNKNOWN
+                explained = is_doubt and any(inner.volatility > Volatility.UNKNOWN for inner in holes_in([hole]))
+                if hole.volatility and hole.kind != "history" and not explained:
                     yield Spot(f"`{hole.name}`", span.start, span.end, hole.volatility, hole.kind, (hole,))
 
 
 def _labelled(text: str) -> Iterator[Spot]:
-    for found in _LABELLED.finditer(text):
-        lead_in = text[max(0, found.start() - 80) : found.start()].rpartition("\n\n")[2]
-        if not _EXAMPLE.search(lead_in + found[0]) and not _ROUND_TIME.search(found[0]):
+    for found in islice(_LABELLED.finditer(text), _MOST_LABELS):
+        if not _is_example(text, found.start(), found.end()) and not _ROUND_TIME.search(found[0]):
             name, volatility, kind = _LABELS[found.lastgroup or ""]
             yield Spot(name, found.start(), found.end(), volatility, kind)
+
+
+def _is_example(text: str, start: int, end: int) -> bool:
+    """By its own line, by a line just above that introduces it, or by the section or code block that holds it."""
+    *above, line = text[max(0, start - _LEAD_IN) : end].split("\n")
+    if _EXAMPLE.search(line) or any(_EXAMPLE.search(one) for one in above[-3:] if one.rstrip().endswith(":")):
+        return True
+    in_examples = any(one.start <= start < one.end and "example" in one.name.lower() for one in sections_of(text))
+    return in_examples or text.count("```", 0, start) % 2 == 1
 
 
 def _section(text: str, section: Section, component: Component, inside: list[Spot]) -> Spot | None:
     """A section whose name says that it changes, unless it is mostly fixed prose."""
     volatility, kind = _BY_COMPONENT[component]
-    if section.end - section.start > _LARGEST_STATE:
+    if section.end - section.start > _LARGEST_STATE or any("example" in one.name.lower() for one in section.outward):
         return None
     is_state_tag = kind == "state" and not section.level
     name_decides = is_state_tag or section_key(section.name) not in _VAGUE_NAMES
