@@ -111,6 +111,8 @@ def _is_named_like_a_prompt(name: str) -> bool:
 
 
 def _reads_like_one(path: str) -> bool:
+    if not os.path.isfile(path):  # opening a pipe would wait for ever
+        return False
     try:
         with open(path, "rb") as file:
             lines = file.read(_GLANCE).splitlines()
