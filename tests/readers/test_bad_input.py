@@ -85,7 +85,8 @@ def test_records_that_are_spread_over_lines():
 
 
 def test_comments_where_the_format_allows_them():
-    text = '{\n // a "model"\n "model": "gpt-4o", /* , */\n "messages": [{"role": "user", "content": "http://a/* ,]"},],\n}'
+    text = '{\n // a "model"\n "model": "gpt-4o", /* , */\n'
+    text += '"messages": [{"role": "user", "content": "http://a/* ,]"},],\n}'
     clean = {"model": "gpt-4o", "messages": [{"role": "user", "content": "http://a/* ,]"}]}
     tokens = [report(path)["contexts"][0]["tokens"] for path in (write("a.jsonc", text), write("b.json", clean))]
     assert tokens[0] == tokens[1]

@@ -8,6 +8,8 @@ import pytest
 from readers.samples import SAMPLES, saved
 from support import cli
 
+from ctx_audit.readers.containers.formats import CONTAINER_READERS
+
 # Set it to some thousands to fuzz.
 MUTANTS = int(os.environ.get("MUTANTS", "25"))
 MISSING = object()
@@ -66,11 +68,20 @@ def test_mutants_never_cause_a_fault(name, project):
     for number in range(MUTANTS):
         mutant = SAMPLES[name]
         for _ in range(chance.randint(1, 3)):
-            mutant = replaced(mutant, chance.choice(list(places(mutant))[1:] or [()]), chance.choice(STRANGERS))
-        paths.append(str(saved(f"{number}/{name}", [] if mutant is MISSING else mutant)))
+            if inner := list(places(mutant))[1:]:
+                mutant = replaced(mutant, chance.choice(inner), chance.choice(STRANGERS))
+        paths.append(str(saved(f"{number}/{name}", mutant)))
 
     report = cli(*paths, "--format", "json").json
 
     assert [error for error in report["errors"] if "Error" in error["message"]] == []
     answered = {path for context in report["contexts"] for path in context["paths"]}
     assert answered | {error["path"] for error in report["errors"]} == set(paths)
+
+
+@pytest.mark.parametrize("reader", CONTAINER_READERS, ids=lambda reader: reader.name)
+def test_a_reader_that_is_forced_on_other_files_never_faults(reader, project):
+    paths = [saved(name, content) for name, content in (SAMPLES | {"a.md": "Be brief.", "a.jsonl": [None]}).items()]
+    report = cli("budget", *paths, "--input-format", reader.name, "--model", "gpt-4o", "--format", "json").json
+    assert report["contexts"]
+    assert [error for error in report["errors"] if "Error" in error["message"]] == []

@@ -77,6 +77,8 @@ class InputFile:
         records = [record for _, record in islice(self._records(problems), _SAMPLE_RECORDS)]
         if problems and not records:
             raise AuditError(problems[0].message, self.path, problems[0].line)
+        if self.syntax == "jsonl" and not records:
+            raise AuditError("it holds no record", self.path)
         return records
 
     def records(self) -> Iterator[tuple[Origin, Any]]:
