@@ -118,8 +118,7 @@ def test_hostile_files_are_refused_within_the_caps():
         "indented.yaml": ("- " * 200_000, "nested more than"),
         "deep.json": ("[" * 200_000, "nested more than"),
         "schema.json": (deep_request, "nested more than"),
-        "line.jsonl": (LINE * 30 + b"[" * 200_000 + b"
-", "nested more than"),
+        "line.jsonl": (LINE * 30 + b"[" * 200_000 + b"\n", "nested more than"),
         "comments.jsonc": ('{"a": 1' + '/* "\\' * 200_000, "not valid JSON"),
         "bomb.jsonl.gz": (gzip.compress(b" " * (16 << 20)) * 200, "expands more than"),
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ctx_audit.model import AuditError
+from ctx_audit.readers.dialects.tools import is_tool
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.prompts.formats import PROMPT_READERS, TEMPLATE_READERS
 from ctx_audit.readers.reader import Reader
@@ -30,7 +31,9 @@ def reader_for(file: InputFile) -> Reader | None:
     # Any text passes for a prompt, so an installed reader gets the first look at a suffix that prompts do not have.
     first = _installed() if is_text and file.suffix not in _PROMPT_SUFFIXES else ()
     found = next((reader for reader in first if reader.recognises(file)), None)
-    return found or next((reader for reader in _readers(with_containers=not is_text) if reader.recognises(file)), None)
+    # The hook's usual files are prompts and tool lists, which need not wait for the containers to be imported.
+    readers = _readers(with_containers=not is_text and not is_tool(file.root.first().value))
+    return found or next((reader for reader in readers if reader.recognises(file)), None)
 
 
 def _readers(with_containers: bool) -> Iterator[Reader]:
