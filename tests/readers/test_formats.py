@@ -88,7 +88,8 @@ def test_the_way_of_saving_changes_nothing(name, saving):
     assert summary(other) == summary(clean)
 
 
-@each_sample
+# A single row without a suffix is one document, and so a request.
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "fine-tuning.jsonl"])
 def test_standard_input_is_recognised_by_content(name):
     run = cli(
         "budget", "-", "--model", "gpt-4o", "--format", "json", stdin=saved(name, SAMPLES[name]).read_text("utf-8")

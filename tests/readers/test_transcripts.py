@@ -71,6 +71,20 @@ def test_compaction_replaces_the_history_within_one_conversation():
     ]
 
 
+def test_compaction_may_preserve_the_latest_turn_behind_the_summary():
+    records = [asks("1", None, "one"), says("2", "1", "m1", "1!"), asks("3", "2", "two"), says("4", "3", "m2", "2!")]
+    kept = {"preservedSegment": {"headUuid": "3", "tailUuid": "4", "anchorUuid": "6"}}
+    boundary = {
+        "type": "system",
+        "subtype": "compact_boundary",
+        "uuid": "5",
+        "parentUuid": None,
+        "compactMetadata": kept,
+    }
+    records += [boundary, asks("6", "5", "summary"), asks("7", "4", "three"), says("8", "7", "m3", "3!")]
+    assert texts(calls_of("s.jsonl", records)[-1].history) == ["summary", "two", "2!", "three"]
+
+
 def test_inline_subagents_have_contexts_of_their_own_and_share_the_log():
     records = [asks("1", None, "go"), says("2", "1", "m1", use("a"))]
     records += [asks(name, None, name, isSidechain=True) for name in "xy"]

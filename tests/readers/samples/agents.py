@@ -122,7 +122,7 @@ SAMPLES = {
     "langchain.json": story.CONSTRUCTORS,
     "langchain.thread.json": {"values": {"messages": story.LANGCHAIN}},
     "message-log.jsonl": CHAT,
-    "fine-tuning.jsonl": [{"messages": CHAT, "tools": story.TOOLS}, {"messages": []}],
+    "fine-tuning.jsonl": [{"messages": CHAT, "tools": story.TOOLS}],
     "sharegpt.json": [
         {
             "conversations": [

@@ -46,6 +46,7 @@ class _Turn:
     """The records from one typed prompt to the next. Parallel tool calls fork the tree within a turn."""
 
     agent: "_Agent"
+    compactions: int = 0  # before it
     end: History | None = None  # set when the next turn starts
 
 
@@ -53,12 +54,24 @@ class _Agent:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
         self.turn = _Turn(self)
+        self.positions: dict[str, int] = {}  # where each prompt and reply starts in the history, by uuid
+        self.preserved: dict[
+            str, list[Block]
+        ] = {}  # what a compaction kept, by the uuid of the summary that it follows
 
     def start_turn(self, after: _Turn) -> None:
         self.turn.end = self.transcript.history
-        if after.end is not None:  # an earlier turn, where the user went back to edit a prompt
+        # The user went back to edit a prompt. A link across a compaction leads to a preserved turn instead.
+        if after.end is not None and after.compactions == self.turn.compactions:
             self.transcript.rewind(after.end)
-        self.turn = _Turn(self)
+        self.turn = _Turn(self, self.turn.compactions)
+
+    def compact(self, preserved: dict[str, Any]) -> None:
+        history = self.transcript.history
+        first = self.positions.get(as_str(preserved.get("headUuid")), len(history))
+        self.preserved = {as_str(preserved.get("anchorUuid")): list(history)[first:]} if first < len(history) else {}
+        self.transcript.compact()
+        self.turn, self.positions = _Turn(self, self.turn.compactions + 1), {}
 
 
 class _Session:
@@ -97,17 +110,19 @@ class _Session:
         return agent
 
     def _take_shown(self, kind: str, record: dict[str, Any], origin: Origin, parent: _Turn) -> _Turn:
-        agent = parent.agent
+        agent, uuid = parent.agent, as_str(record.get("uuid"))
         if kind == "assistant":
             self._take_reply(record, origin, agent.transcript)
+            if calls := agent.transcript.conversation.calls:
+                agent.positions[uuid] = calls[-1].history.length
         elif kind == "user":
             blocks = _content(record, Role.USER, origin)
             if blocks and not isinstance(blocks[0].content, ToolResult) and not record.get("isMeta"):
                 agent.start_turn(parent)
-            agent.transcript.add(blocks)
+                agent.positions[uuid] = len(agent.transcript.history)
+            agent.transcript.add([*blocks, *agent.preserved.pop(uuid, ())])
         elif record.get("subtype") == "compact_boundary":
-            agent.start_turn(agent.turn)
-            agent.transcript.compact()
+            agent.compact(as_dict(as_dict(record.get("compactMetadata")).get("preservedSegment")))
         else:
             agent.transcript.add(attachment_blocks(record, origin))
             return parent

@@ -37,7 +37,9 @@ def spans_in(holder: Placed) -> Iterator[Span]:
 
 def _is_span(record: Placed) -> bool:
     has_place = record.get(*_SPAN_ID, *_TRACE_ID, "context", "spanContext", "_spanContext", "attributes")
-    return bool(has_place and record.get("name", "operationName", "span_name"))
+    return bool(
+        has_place and (record.get("name", "operationName", "span_name") or record.get("attributes").first().get("key"))
+    )
 
 
 def _span(record: Placed) -> Span:
