@@ -16,9 +16,10 @@ def rejected(context: Context, facts: Facts) -> Iterator[Finding]:
     are not an object, keywords that a provider does not take, the subset and the totals of strict schemas, and a
     forced tool that is absent or that the model cannot be made to call.
 
-    The provider is the model's, else the one whose format the file has. Where neither tells, as in an MCP list, what
-    only some providers refuse is a note, and a repeated name a warning. A call that was answered, rebuilt from a
-    transcript or sent through a gateway is never reported. In source code, only names are checked.
+    It is an error when a request or a model names the provider, and a warning when only a tool list's format does.
+    Where nothing tells, as in an MCP list, what only some providers refuse is a note, and a repeated name a warning.
+    A call that was answered, rebuilt from a transcript or sent through a gateway is never reported. In source code,
+    only names are checked.
 
     Bad:
 
@@ -42,8 +43,15 @@ def rejected(context: Context, facts: Facts) -> Iterator[Finding]:
             yield from tools.schema_refusals(call, target)
             yield from tools.list_refusals(call, target)
 
+    notes: dict[str, list[Finding]] = {}
     for refusal, finding in refused(context, facts, check):
-        # No model can tell two tools of one name apart, whoever accepts them.
-        is_ambiguous = finding.severity is Severity.NOTE and refusal.key.endswith(":duplicate")
-        severity = Severity.WARNING if is_ambiguous else finding.severity
-        yield replace(finding, severity=severity, cause=f"schema:{refusal.key}")
+        finding = replace(finding, cause=f"schema:{refusal.key}")
+        if finding.severity is not Severity.NOTE:
+            yield finding
+        elif refusal.key.endswith(":duplicate"):  # no model can tell them apart, whoever accepts them
+            yield replace(finding, severity=Severity.WARNING)
+        else:
+            notes.setdefault(finding.help, []).append(finding)
+    # A server's habit, such as dots in names, is one note.
+    for first, *rest in notes.values():
+        yield replace(first, message=f"{first.message} (and {len(rest):,} more like it)") if rest else first

@@ -12,7 +12,9 @@ from ctx_audit.providers.tokenizers import TOKENIZERS, claude, counter_for, esti
 from ctx_audit.providers.tokenizers.chunks import chunks
 
 SOURCES = sorted((ROOT / "rules").rglob("*.py"))[:8]
-DOCUMENTS = [path.read_text("utf-8")[:4000] for path in [*SOURCES, *sorted((ROOT / "fixtures/coach/before").iterdir())]]
+DOCUMENTS = [
+    path.read_text("utf-8")[:4000] for path in [*SOURCES, *sorted((ROOT / "fixtures/coach/before").glob("*.*"))]
+]
 ATOMS = [
     *" \n\t\r'.,\"{}:-_aAbZ019é文。\u2019—٣\u3000\xa0\0\u0301\ufdd0😀\ud800",
     "  ",

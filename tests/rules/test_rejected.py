@@ -212,3 +212,17 @@ def test_a_list_for_no_provider_is_judged_by_the_model_if_one_is_named(project):
         for flags in ([], ["--model", "gpt-5.4"], ["--model", "gemini-3-pro"])
     ]
     assert severities == [["note"], ["error"], []]
+
+
+@pytest.mark.parametrize(
+    ("tools", "severities"),
+    [
+        ([claude_tool({}), claude_tool({}, "other")], []),
+        ([claude_tool(name="a.b"), claude_tool(name="a.c")], ["note"]),
+        ([claude_tool(), claude_tool()], ["warning"]),
+        ([claude_tool(name="a b")], ["error"]),
+        (chat_with(OBJECT, name="a.b")["tools"], ["warning"]),
+    ],
+)
+def test_a_bare_list_leaves_the_provider_in_doubt(project, tools, severities):
+    assert [finding["severity"] for finding in findings("schema/rejected", write("tools.json", tools))] == severities

@@ -11,7 +11,7 @@ from ctx_audit.wording import listed
 def refused(
     context: Context, facts: Facts, check: Callable[[Call, Target], Iterable[Refusal]]
 ) -> Iterator[tuple[Refusal, Finding]]:
-    """Each distinct refusal once. It is an error when every provider that the call may go to refuses it.
+    """Each distinct refusal once. An error needs a known provider, or every provider's refusal.
 
     `check` may skip what it has seen. Answered calls go first, and whatever they hold is known to be accepted.
     """
@@ -29,20 +29,25 @@ def refused(
                     found.setdefault(refusal.key, (refusal, {}))[1][target.name] = None
         seen.update(found)
         for refusal, names in found.values():
-            yield refusal, _finding(refusal, call, list(names), is_certain=len(names) == len(targets))
+            is_guess = len(targets) == 1 and not (call.api or targets[0].model)
+            severity = Severity.NOTE if len(names) < len(targets) else Severity.WARNING if is_guess else Severity.ERROR
+            yield refusal, _finding(refusal, call, list(names), severity)
 
 
 def _targets(call: Call, facts: Facts) -> list[Target]:
     return targets_of(call, facts.meter_of(call).model if call.model or facts.settings.model else None)
 
 
-def _finding(refusal: Refusal, call: Call, names: list[str], is_certain: bool) -> Finding:
+def _finding(refusal: Refusal, call: Call, names: list[str], severity: Severity) -> Finding:
+    is_certain = severity is Severity.ERROR
     related = [Location(call.place(refusal.related[0]), refusal.related[1])] if refusal.related else []
     return Finding(
         message=f"{listed(names)} refuse{'s' if len(names) == 1 else ''} {refusal.fault}",
-        stake="the request fails with 400" if is_certain else "no model is named; there, the request fails with 400",
+        stake="the request fails with 400"
+        if is_certain
+        else "no model is named; sent there, the request fails with 400",
         help=refusal.remedy,
         locations=[Location(call.place(refusal.origin)), *related],
-        severity=Severity.ERROR if is_certain else Severity.NOTE,
+        severity=severity,
         key=refusal.key,
     )

@@ -74,4 +74,5 @@ def _dialect(call: Call) -> Api | None:
         return Api.OPENAI_CHAT
     if "eclarations/" in pointer:
         return Api.GEMINI
-    return {"/input_schema": Api.ANTHROPIC, "/inputSchema/json": Api.BEDROCK}.get(block.content.schema_pointer)
+    # Anthropic's `input_schema` tells nothing: collections of MCP tools use it too.
+    return Api.BEDROCK if block.content.schema_pointer == "/inputSchema/json" else None

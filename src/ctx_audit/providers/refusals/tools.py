@@ -96,7 +96,7 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
             yield from _gemini_faults(tool)
         return
     root = members(tool.schema)
-    is_absent = tool.schema == {} and tool.schema_pointer != "/input_schema" and call.api is not Api.ANTHROPIC
+    is_absent = tool.schema == {} and call.api is not Api.ANTHROPIC
     needs_type = target.is_claude or "type" in root or not isinstance(tool.schema, dict)
     if needs_type and not is_absent and root.get("type") != "object":
         yield Fault(
