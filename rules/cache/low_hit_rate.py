@@ -6,7 +6,7 @@ from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
 from ctx_audit.wording import percent
 
-_FEWEST_MISSES = 3  # where a hit is never promised
+_FEWEST_MISSES = 10  # where a hit is never promised
 
 
 @rule("cache/low-hit-rate")
@@ -18,7 +18,7 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
     log: a gateway that strips marks or spreads calls over accounts and regions, a part of the prompt that a
     transcript does not show, or a wave of calls that all start before the first has filled the cache.
 
-    Where the provider promises no hit, one or two misses are a note.
+    Where the provider promises no hit, fewer than ten misses are a note.
 
     Bad:
 
@@ -39,7 +39,7 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
         if cause.first.kind == "parallel":
             remedy = "send one call first, and the others once its reply has begun"
         elif replay.assumed:
-            remedy = "capture the requests with `ctx-audit record`: this log does not show all that was sent"
+            remedy = "a part that this log does not show may change, or carry no mark; `ctx-audit record` captures it"
         else:
             remedy = "check that the calls reach one account and region unchanged; a gateway may spread or rewrite them"
         by_chance = cause.calls < (_FEWEST_MISSES if replay.upper_bound else 2)

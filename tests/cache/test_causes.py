@@ -177,7 +177,7 @@ BROKEN = {
     },
     "low-hit-rate": {
         "billed misses": lambda n: at(
-            n, openai(turns(n)), prompt_tokens=6000, prompt_tokens_details={"cached_tokens": 0}
+            n, claude(turns(n)), input_tokens=3, cache_read_input_tokens=0, cache_creation_input_tokens=6000
         ),
         "parallel wave": lambda n: at(
             0, claude(question(n)), input_tokens=3, cache_read_input_tokens=0, cache_creation_input_tokens=6000
@@ -215,6 +215,9 @@ HARMLESS = {
     ),
     "reasoning that the provider drops": lambda n: automatic(
         with_thinking(tool_loop(3)) + turns(n)[1:], model="claude-sonnet-4-5"
+    ),
+    "a few misses where no hit is promised": lambda n: at(
+        n, openai(turns(n)), prompt_tokens=6000, prompt_tokens_details={"cached_tokens": 0}
     ),
     "retry": lambda n: claude(turns(min(n, 3))),
     "branch": lambda n: claude(turns(n) if n < 4 else [*turns(3)[:-1], *question(9)]),

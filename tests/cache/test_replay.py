@@ -113,6 +113,12 @@ def test_a_transcript_gives_only_what_its_bill_proves(project):
     assert faults(replayed(list(transcript(*healthy, (2, opus, 0, 21_000))))) == ["changed-setting"]
 
 
+def test_one_change_of_model_in_a_long_transcript_is_a_note(project):
+    calls = [(minute, "claude-opus-4-6", 20_000 * (minute > 0), 20_000 * (minute == 0)) for minute in range(40)]
+    [finding] = replayed(list(transcript(*calls, (40, "claude-haiku-4-5", 0, 20_000))))["findings"]
+    assert (finding["rule"], finding["severity"]) == ("cache/changed-setting", "note")
+
+
 def test_a_longer_lifetime_that_would_not_pay_is_a_note(project):
     sonnet = "claude-sonnet-4-6"
     calls = transcript((0, sonnet, 0, 2000), (10, sonnet, 0, 30_000), (11, sonnet, 30_000, 30_000))

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import SMALL_STAKE
+from ctx_audit.measure.cache.losses import cost_of
 from ctx_audit.measure.cache.results import Break, Cause, Fault, Replay
 from ctx_audit.model import Call, Context, Finding, Kind, Location, Severity, Usage
 from ctx_audit.wording import dollars, plural
 
 SMALL_SAVING = 0.05  # of the cost of a log
 
+_ONE_OFF = 0.25  # of the cost of a transcript: a single miss counts from here
 _MOST_CALLS = 0.6  # of a context's calls: a break between conversations that hits so many is the rule, not a change
 _NEVER_MEANT = ("clock", "id", "order", "tools", "keys", "spacing", "none", "lifetime", "minimum")
 
@@ -56,12 +58,12 @@ def severity_of(cause: Cause, facts: Facts) -> Severity:
         return Severity.NOTE
     if not (cause.within or keeps_happening or kinds.intersection(_NEVER_MEANT)):
         return Severity.NOTE
-    return Severity.ERROR if _is_proved(cause, facts) else Severity.WARNING
-
-
-def _is_proved(cause: Cause, facts: Facts) -> bool:
     replay = facts.shared(replay_of)
-    return cause.billed or not (replay.upper_bound or replay.assumed)
+    if not replay.assumed or cause.first.component:
+        return Severity.ERROR if cause.billed or not (replay.upper_bound or replay.assumed) else Severity.WARNING
+    # Whoever reads a transcript seldom controls its harness, and a pause or a change of model is often meant.
+    cost = cost_of([row.usage for row in replay.rows], replay.models) or 0
+    return Severity.WARNING if cause.cost >= cost * (SMALL_SAVING if cause.calls > 1 else _ONE_OFF) else Severity.NOTE
 
 
 def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | None = None) -> Finding:
@@ -75,7 +77,8 @@ def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | N
     calls = len(facts.context.calls)
     stake = f"{bound}{cause.tokens:,} tokens missed the cache in {cause.calls:,} of {plural(calls, 'call')}"
     if cause.cost:
-        stake += f": {dollars(cause.cost)}, or{facts.priced(cause.cost / calls)[1:]}"
+        rate = f", or{facts.priced(cause.cost / calls).removeprefix(':')}" if cause.calls > 1 else ""
+        stake += f": {dollars(cause.cost)}{rate}"
     return Finding(
         message=first.cause,
         help=remedy,

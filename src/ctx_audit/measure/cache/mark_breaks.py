@@ -4,7 +4,7 @@ from ctx_audit.measure.cache.prefixes import Prefix
 from ctx_audit.measure.cache.results import Break, Fault
 from ctx_audit.measure.cache.text_changes import excerpt
 from ctx_audit.measure.components import component_of
-from ctx_audit.model import Call, Location, Mark
+from ctx_audit.model import Block, Call, Location, Mark
 from ctx_audit.providers.caching import CacheRules, Storage
 
 
@@ -20,8 +20,7 @@ def mark_break(before: Prefix, settled: int, prefix: Prefix, reusable: int) -> B
         unmarked = before if prefix.marks else prefix
         cause = "some calls carry no cache mark" if before.marks or prefix.marks else "no call carries a cache mark"
         found = _at_block(unmarked, max(unmarked.head, 1) - 1, "none", cause)
-        newest = unmarked.call.history.block
-        return found._replace(related=newest and Location(unmarked.call.place(newest.origin), "the newest turn"))
+        return found._replace(related=_located(unmarked.call, unmarked.call.history.block, "the newest turn"))
     working = [mark for mark in before.marks if before.tokens(mark.position) >= rules.minimum]
     stored = max([mark.position for mark in working if mark.position <= settled], default=0)
     ceiling = before.tokens(stored)
@@ -71,7 +70,6 @@ def _out_of_reach(prefix: Prefix, position: int) -> Break:
 
 def _on_changing_content(before: Prefix, mark: Mark, settled: int, prefix: Prefix) -> Break:
     block, successor = before.block(settled), prefix.block(settled + prefix.head - before.head)
-    last = before.block(settled - 1)
     which = "the automatic cache mark" if mark.automatic else "a cache mark"
     return Break(
         Fault.MISPLACED_MARK,
@@ -82,7 +80,7 @@ def _on_changing_content(before: Prefix, mark: Mark, settled: int, prefix: Prefi
         before.call.place(block.origin if block and mark.origin == before.call.origin else mark.origin),
         was=excerpt(block.text, 0) if block else "",
         now=excerpt(successor.text, 0) if successor else "",
-        related=last and Location(before.call.place(last.origin), "the last block that is repeated"),
+        related=_located(before.call, before.block(settled - 1), "the last block that is repeated"),
         position=settled,
     )
 
@@ -92,6 +90,10 @@ def _at_block(prefix: Prefix, index: int, kind: str, cause: str) -> Break:
     origin = prefix.call.place(block.origin) if block else prefix.call.origin
     component = component_of(block) if block else None
     return Break(Fault.MISSING_MARK, kind, kind, cause, component, origin, position=index if kind != "none" else 0)
+
+
+def _located(call: Call, block: Block | None, label: str) -> Location | None:
+    return Location(call.place(block.origin), label) if block else None
 
 
 def _duration(seconds: float) -> str:
