@@ -67,3 +67,6 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (the extra `fleet`).")
 ]
+Judge = Annotated[
+    bool, typer.Option("--judge", help="Send prompts and tool descriptions to a Claude model, to find more clashes.")
+]

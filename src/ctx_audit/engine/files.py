@@ -12,6 +12,7 @@ from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.model import AuditError, Context, Kind, Problem
 from ctx_audit.providers.claude_api import Unreachable
 from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.mcp_configs import ServersOnlyError
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.registry import reader_for, reader_named
 from ctx_audit.settings import Settings
@@ -48,6 +49,8 @@ def audit_file(input: Input, settings: Settings, probe: Probe | None = None) -> 
         raise
     except AuditError as error:
         problems = [replace(error.problem, path=error.problem.path or file.path)]
+        if isinstance(error, ServersOnlyError) and not input.named:
+            audit.notices, problems = [] if input.held_back else [str(error)], []
     except RecursionError:
         problems = [Problem(file.path, "it is nested too deeply to read")]
     except Exception as error:

@@ -31,6 +31,7 @@ def command(
     config: options.Config = None,
     plugins: options.Plugins = None,
     online: options.Online = False,
+    judge: options.Judge = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     format: options.FormatOption = Format.TERMINAL,
@@ -61,6 +62,7 @@ def command(
         fail_on=fail_on,
         baseline=baseline,
         online=online,
+        judge=judge,
         jobs=jobs,
         scheduler=scheduler,
     )
