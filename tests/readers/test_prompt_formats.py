@@ -180,3 +180,14 @@ def test_tool_lists(project, path, content, expected):
 def test_a_prompt_file_without_text_is_refused_with_the_cause(project):
     run = cli(write("empty.prompty", "---\nname: empty\n---\n"))
     assert run.code == 2 and "holds no prompt text" in run.err
+
+
+def test_json_that_is_valid_only_once_rendered_is_a_template(project):
+    (context,) = read("prompt.json", '[{"role": "user", "content": {{ question | dump }} }]')
+    assert turns(context) == [(Role.SYSTEM, '[{"role": "user", "content": _ }]')]
+
+
+def test_a_prompty_that_is_not_jinja_is_still_counted(project):
+    (context,) = read("a.prompty", 'system:\nReturn {{"a": 1}}.\nuser:\n{{question}}')
+    assert turns(context) == [(Role.SYSTEM, 'Return {{"a": 1}}.'), (Role.USER, "_")]
+    assert "not a valid Jinja template" in context.notices[0]

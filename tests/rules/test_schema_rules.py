@@ -177,3 +177,11 @@ def test_a_parameter_that_is_always_null_is_unused(project):
     write("talks.jsonl", [talk(number, "forecast", city="Oslo", units=None) for number in range(20)])
     (finding,) = findings("schema/unused-parameter", "tools.json", "talks.jsonl")
     assert pointers(finding) == ["/0/input_schema/properties/units"]
+
+
+def test_another_agents_short_transcripts_are_no_evidence(project):
+    write("tools.json", [tool("forecast"), tool("tides"), tool("ferries")])
+    write("logs/0.jsonl", [talk(number, "forecast") for number in range(20)])
+    for day in range(1, 5):
+        write(f"logs/{day}.jsonl", [talk(0, "book_flight"), talk(1, "cancel_flight")])
+    assert findings("schema/unused-tool", "tools.json", "logs") == []

@@ -86,6 +86,7 @@ class _Transcripts:
     def __init__(self, usages: Sequence[ToolUse]) -> None:
         self._by_tool: defaultdict[str, list[ToolUse]] = defaultdict(list)
         self._by_producer: defaultdict[tuple[str, str], list[ToolUse]] = defaultdict(list)
+        self._with_calls = Counter(usage.producer for usage in usages if usage.tally.users)
         for usage in usages:
             self._by_producer[usage.producer].append(usage)
             for name in usage.tally.users:
@@ -95,8 +96,13 @@ class _Transcripts:
         """A server's tools are a few among a harness's, so one call behind its prefix speaks for the whole folder."""
         shared = Counter(usage for name in sorted(names) for usage in self._by_tool.get(name, ()))
         served = {usage.producer for usage in shared if usage.through_mcp & names}
-        matching = {usage for usage, count in shared.items() if 2 * count > min(len(usage.tally.users), len(names))}
-        for producer in sorted(served | {usage.producer for usage in matching}):
+        matching = {
+            usage for usage, count in shared.items() if count >= 0.8 * len(usage.tally.users) or 2 * count > len(names)
+        }
+        # A few short transcripts of another agent can match by chance, through a tool that both have.
+        matches = Counter(usage.producer for usage in matching)
+        likely = {producer for producer, count in matches.items() if 3 * count >= self._with_calls[producer]}
+        for producer in sorted(served | likely):
             for usage in self._by_producer[producer]:
                 if producer in served or usage in matching or not usage.tally.users:
                     yield usage

@@ -63,7 +63,8 @@ def faults_in(root: Any, protobuf: bool = False) -> Iterator[Fault]:
         yield Fault((), f"the schema is {clipped(to_json(root), 30)}, not an object", "write it as a JSON object")
         return
     nodes = list(subschemas(root))
-    dialect = string(root.get("$schema"))
+    declared = string(root.get("$schema"))
+    dialect = declared if declared.startswith(("http://json-schema.org/", "https://json-schema.org/")) else ""
     is_old = any(f"draft-0{number}" in dialect for number in "346")
     has_bases = any("$id" in node for path, node in nodes if path)
     for path, written in nodes:

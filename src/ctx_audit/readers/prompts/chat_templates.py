@@ -8,11 +8,14 @@ from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
 from ctx_audit.readers.documents import load_json
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
+from ctx_audit.readers.prompts import plain
 from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, output_block, prompt_call
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
 _VARIABLE = re.compile(r"\{\{\s*\w")
+_BARE_TAG = re.compile(r'\{%|":\s*\{\{')
+_MOST_MESSAGES = 20
 _GITHUB_KEYS = {"modelParameters", "testData", "evaluators", "responseFormat", "jsonSchema"}
 
 
@@ -45,10 +48,20 @@ def _json_schema(value: Any, origin: Origin) -> Block | None:
     return output_block(value, origin)
 
 
+def _is_unrendered_json(file: InputFile) -> bool:
+    """promptfoo renders a prompt before it parses it, so tags may stand between JSON's values."""
+    if file.suffix != ".json" or "prompt" not in file.path.lower() or not _BARE_TAG.search(file.text):
+        return False
+    try:
+        return file.document is None
+    except AuditError:
+        return True
+
+
 def _is_chat_template(file: InputFile) -> bool:
     """A recorded conversation may quote a template too, so only a short list counts, and only its two ends."""
     messages = as_list(file.document) if file.syntax != "jsonl" else []
-    if not are_messages(messages) or len(messages) > 20:
+    if not are_messages(messages) or len(messages) > _MOST_MESSAGES:
         return False
     return any(_VARIABLE.search(as_str(as_dict(message).get("content"))) for message in (messages[0], messages[-1]))
 
@@ -62,3 +75,4 @@ def _read_chat_template(file: InputFile) -> list[Context]:
 
 GITHUB_MODELS = Reader("github-models", Kind.PROMPT, _is_github_prompt, _read_github_prompt)
 CHAT_TEMPLATE = Reader("chat-template", Kind.PROMPT, _is_chat_template, _read_chat_template)
+UNRENDERED_JSON = plain.READER._replace(recognises=_is_unrendered_json)

@@ -26,6 +26,7 @@ TEMPLATE_READERS = (
     lone_file.READER,
     _by_suffix("dotprompt", ".prompt"),
     _by_suffix("prompty", ".prompty"),
+    chat_templates.UNRENDERED_JSON,
     chat_templates.GITHUB_MODELS,
     chat_templates.CHAT_TEMPLATE,
 )

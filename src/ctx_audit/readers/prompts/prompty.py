@@ -27,9 +27,13 @@ def read(file: InputFile) -> list[Context]:
     front = front_matter_of(file, after_comments=True)
     origin = Origin(file.path, offset=front.end)
     syntax = "handlebars" if "mustache" in str(front.fields.get("template")) else "jinja"
-    whole = template_block(file.text[front.end :], Role.SYSTEM, origin, syntax)
-    markers = (Marker(*line.span(), ROLES[line[1].lower()]) for line in _ROLE_LINE.finditer(whole.text))
     references = References(file)
+    try:
+        whole = template_block(file.text[front.end :], Role.SYSTEM, origin, syntax)
+    except AuditError as error:  # some runtimes use Liquid
+        whole = template_block(file.text[front.end :], Role.SYSTEM, origin, "handlebars")
+        references.notices.append(f"{file.path} is {error.problem.message}; only its plain variables are seen")
+    markers = (Marker(*line.span(), ROLES[line[1].lower()]) for line in _ROLE_LINE.finditer(whole.text))
     model, model_origin = references.follow(front.fields.get("model"), front.origins.get("model", origin))
     call = prompt_call(origin, split_at(whole, markers), _model_name(model))
     if not call.blocks:
