@@ -32,7 +32,11 @@ PICTURE = """\
 
 def rules_page():
     rules = sorted(load_rules().rules.values(), key=lambda rule: rule.name)
-    lines = ["# Rules", NOTICE, "`ctx-audit explain RULE` prints the same manuals. Options are set in the [config](config.md)."]
+    lines = [
+        "# Rules",
+        NOTICE,
+        "`ctx-audit explain RULE` prints the same manuals. Options are set in the [config](config.md).",
+    ]
     rows = (f"| [`{rule.name}`](#{rule.name.replace('/', '')}) | {rule.summary} |" for rule in rules)
     lines.append("\n".join(["| Rule | Finds |", "|---|---|", *rows]))
     for family, members in groupby(rules, key=lambda rule: rule.name.split("/")[0]):
@@ -50,10 +54,16 @@ def commands():
 
 
 def commands_page():
-    lines = ["# Commands", NOTICE, "Without a command, `check` runs. [Reports](reports.md) has the exit codes and formats."]
+    lines = [
+        "# Commands",
+        NOTICE,
+        "Without a command, `check` runs. [Reports](reports.md) has the exit codes and formats.",
+    ]
     lines.append("`ctx-audit --install-completion` sets up completion for your shell.")
     for name, command in commands().items():
-        context = command.context_class(command, info_name=f"ctx-audit {name}", terminal_width=110, max_content_width=110)
+        context = command.context_class(
+            command, info_name=f"ctx-audit {name}", terminal_width=110, max_content_width=110
+        )
         lines += [f"## {name}", f"```text\n{command.get_help(context)}\n```"]
     return "\n\n".join(lines) + "\n"
 

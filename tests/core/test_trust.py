@@ -68,14 +68,26 @@ def test_the_watcher_sees_what_it_watches_for(coach):
 @pytest.mark.parametrize("flag", ["--version", "--help"])
 def test_version_and_help_import_no_tokenizer_sdk_or_parser(flag):
     done, record = watched(flag)
-    heavy = {"tiktoken", "ctok", "splintr", "anthropic", "mcp", "yaml", "jinja2", "jsonschema", "tree_sitter", "pydantic"}
+    heavy = {
+        "tiktoken",
+        "ctok",
+        "splintr",
+        "anthropic",
+        "mcp",
+        "yaml",
+        "jinja2",
+        "jsonschema",
+        "tree_sitter",
+        "pydantic",
+    }
     assert (done.returncode, heavy & set(record["modules"])) == (0, set())
 
 
 def test_an_unchanged_second_run_loads_no_tokenizer(tmp_path):
     paths = FIXTURES / "coach/before/prompt.md", FIXTURES / "coach/before/tools.json"
     (first, cold), (second, warm) = (watched(*paths, CTX_AUDIT_CACHE_DIR=str(tmp_path)) for _ in range(2))
-    assert ("tiktoken" in cold["modules"], "tiktoken" in warm["modules"]) == (True, False)
+    tokenizer = "ctx_audit.providers.tokenizers.openai"
+    assert (tokenizer in cold["modules"], tokenizer in warm["modules"]) == (True, False)
     assert first.stdout == second.stdout
 
 
@@ -91,7 +103,9 @@ def test_audited_code_and_templates_are_never_run(project):
     write("rules/team/sneaky.py", leave_a_trace)
     write("tools.yaml", "- name: a\n  input_schema: !!python/object/apply:os.system [touch ran]\n")
     report = cli(".", "--format", "json").json
-    assert {"agent.py", "helper.py", "prompt.j2"} <= {path for context in report["contexts"] for path in context["paths"]}
+    assert {"agent.py", "helper.py", "prompt.j2"} <= {
+        path for context in report["contexts"] for path in context["paths"]
+    }
     assert not (project / "ran").exists()
 
 
@@ -134,7 +148,9 @@ def test_shell_completion():
 
     def completions(words, index):
         asked = environment | {"COMP_WORDS": words, "COMP_CWORD": str(index)}
-        return subprocess.run([sys.executable, "-m", "ctx_audit"], env=asked, capture_output=True, text=True).stdout.split()
+        return subprocess.run(
+            [sys.executable, "-m", "ctx_audit"], env=asked, capture_output=True, text=True
+        ).stdout.split()
 
     assert completions("ctx-audit bud", 1) == ["budget"]
     assert completions("ctx-audit budget --by se", 3) == ["section"]
