@@ -74,7 +74,8 @@ def changes_between(old: str, new: str) -> list[TextChange]:
         end = at + sum(map(len, now[index:until])) + until - index
         changes.append(_change(old, new, old_at, old_end, at, end))
         old_index, index, old_at, at = old_until, until, old_end, end
-    return changes
+    # A line that is added at the end starts with the line feed ahead of it.
+    return [changes[0]._replace(start=start, old_start=start, end=max(start, changes[0].end)), *changes[1:]]
 
 
 def kind_of_change(old: str, new: str) -> str:
