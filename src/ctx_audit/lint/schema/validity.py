@@ -123,9 +123,11 @@ def _worded(node: dict[str, Any], path: Path, keys: Path, reason: str) -> Fault:
         shown = clipped(to_json(members(value).get(str(keys[1]))), 40)
         remedy = "give it a schema or, if it is a keyword, move it out of `properties`"
         return Fault((*path, *keys), f"the property `{keys[1]}` is {shown}, not a schema", remedy)
-    return Fault(
-        (*path, *keys), f"`{key or 'the schema'}` is not valid: {clipped(reason, 80)}", "correct it or remove it"
-    )
+    _, is_about_type, wanted = reason.rpartition(" is not of type ")
+    expected = wanted.replace("'", "").replace(", ", " or ")
+    remedy = f"give a value of type {expected}, or remove it" if is_about_type else "correct it or remove it"
+    message = f"`{key}` cannot be {shown}" if key else f"the schema is not valid: {clipped(reason)}"
+    return Fault((*path, *keys), message, remedy)
 
 
 def _reference_faults(reference: str, root: dict[str, Any], path: Path) -> Iterator[Fault]:
