@@ -1,3 +1,0 @@
-from ctx_audit.masking import masked
-
-__all__ = ["masked"]
