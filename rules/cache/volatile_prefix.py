@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded
+from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded, placements
 from ctx_audit.lint.cache.replayed import causes, loss_finding
-from ctx_audit.measure.cache.results import Fault
-from ctx_audit.plugin import Context, Facts, Finding, rule
+from ctx_audit.measure.cache.results import Cause, Fault
+from ctx_audit.plugin import SMALL_STAKE, Context, Facts, Finding, rule
 
 
 @rule("cache/volatile-prefix", specificity=2)
@@ -32,11 +32,20 @@ def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
         ...and "Current time: {{ now }}" goes in the newest user message.
     """
     for cause in causes(facts, Fault.VOLATILE):
-        in_conversations = "send it in the newest user message, after the last cache mark"
-        yield loss_finding(cause, facts, in_conversations if cause.within else "move it behind the stable text")
+        yield loss_finding(cause, facts, _remedy(cause, facts))
     claimed = 0
     found = [exposure for exposure in facts.shared(exposures) if exposure.spot.kind != "set-order"]
     for severity, group in graded(found, facts):
         finding = exposure_finding(group, severity, facts, claimed)
         claimed += finding.tokens
         yield finding
+
+
+def _remedy(cause: Cause, facts: Facts) -> str:
+    call = facts.context.calls[0]
+    if not cause.within:
+        return f"move it behind the stable text{' and its cache mark' if call.marks else ''}"
+    stable = facts.meter_of(call).prefix(call, len(call.head)) - cause.first.ceiling
+    if cause.first.position < len(call.head) and stable >= SMALL_STAKE and call.verbatim:
+        return placements(stable, bool(call.marks))
+    return f"send it in the newest user message{', after the last cache mark' if call.marks else ''}"

@@ -112,10 +112,13 @@ def _remedy(exposure: Exposure) -> str:
         return f"move it behind {mark}" if stable >= SMALL_STAKE else "to share more, send it in a user message"
     if stable < SMALL_STAKE:
         return f"send it in the newest user message{', after the last cache mark' if exposure.marked else ''}"
-    return (
-        f"at the end of the system prompt{', behind a mark of its own,' if exposure.marked else ''} it saves "
-        f"{stable:,} tokens a call; in the newest user message it saves the history too"
-    )
+    return placements(stable, exposure.marked)
+
+
+def placements(stable: int, marked: bool) -> str:
+    """What each of the two places for a value that changes on every call would save."""
+    place = "behind the system prompt's cache mark" if marked else "at the end of the system prompt"
+    return f"{place} it saves {stable:,} tokens a call; in the newest user message it saves the history too"
 
 
 def _locations(exposure: Exposure) -> Iterator[Location]:

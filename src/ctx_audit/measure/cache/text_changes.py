@@ -117,7 +117,7 @@ def _change(old: str, new: str, old_start: int, old_end: int, start: int, end: i
     ahead = common_start(was, now)
     behind = common_end(was, now, min(len(was), len(now)) - ahead)
     first = min(start + ahead, len(new))
-    last = max(first, start + len(now) - behind)
+    last = min(max(first, start + len(now) - behind), len(new))
     kind = _value_at(new, first, last)
     if "".join(was.split()) == "".join(now.split()):
         kind = "spacing"
