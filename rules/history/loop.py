@@ -9,7 +9,7 @@ from ctx_audit.wording import clipped, listed
 
 _WAITS = re.compile(r"wait|sleep|stdin|bashoutput|taskoutput", re.IGNORECASE)
 _PENDING = re.compile(r"pending|running|progress|queued|processing|not ready", re.IGNORECASE)
-_LARGE_SHARE = 0.25
+_LARGE_SHARE = 0.1
 
 
 @rule("history/loop")
@@ -32,8 +32,9 @@ def loop(context: Context, facts: Facts, *, most_times: int = 3, most_polls: int
     Cycles of up to four calls count, and so do six tries in a row that meet the same error with varied arguments.
     A new result or a word from the user in between ends a loop, so running the tests after each edit is none.
 
-    Options: three equal calls are a note, and more than `most_times` a warning. Asking after a job that is still
-    pending is allowed `most_polls` times. A call that is made to wait, such as `sleep`, is only ever a note.
+    Options: three equal calls are a note, and more than `most_times` a warning, as are repeats that make up a tenth
+    of what a conversation sent. Asking after a job that is still pending is allowed `most_polls` times. A call that
+    is made to wait, such as `sleep`, is only ever a note.
     """
     bloat = facts.shared(Bloat)
     kinds = by_kind(bloat.loops)
@@ -58,7 +59,7 @@ def loop(context: Context, facts: Facts, *, most_times: int = 3, most_polls: int
                 (longest.entry.asked or longest.entry).at(f"call number {longest.times:,}"),
             ],
             key=" ".join(sorted(tools)),
-            warn=not is_wait and (too_often or stake.matters(_LARGE_SHARE)),
+            warn=not is_wait and (too_often or (not is_poll and not step.failed and stake.matters(_LARGE_SHARE))),
         )
 
 

@@ -26,25 +26,27 @@ def oversized_result(
 
         list_orders(customer="c-17", limit=5) -> 5 orders, and "42 more"
 
-    Options: a result is oversized above `most_tokens`, or above `dominant_tokens` (2,500 at least) when it is two
-    thirds of the largest call that carries it. A file that the agent chose to read, and a result that a log sends
-    only once, are held to the first limit alone.
-    A tool's oversized results are one finding: a warning when they are `least_share` of what a conversation sent,
-    and otherwise a note.
+    Options: a result is oversized above `most_tokens`. So is one above `dominant_tokens` (2,500 at least; twice as
+    many for a file that the agent chose to read) that is two thirds of the largest call to carry it, if it is sent
+    more than once. In a single request a tool's large results count together. A tool's oversized results are one
+    finding: a warning when they are `least_share` of what a conversation sent, and otherwise a note.
     """
-    bloat = facts.shared(Bloat)
-
-    def is_oversized(waste: Waste) -> bool:
-        tokens = waste.tokens + LEAN_RESULT
-        dominates = tokens > dominant_tokens and tokens >= _DWARFS * waste.entry.peak and not waste.subject
-        return tokens > most_tokens or (dominates and (waste.entry.calls > 1 or len(context.calls) == 1))
-
-    for tool, wastes in by_kind(filter(is_oversized, bloat.oversized)).items():
+    for tool, results in by_kind(facts.shared(Bloat).oversized).items():
+        large = [waste for waste in results if _size(waste) > (2 if waste.subject else 1) * dominant_tokens]
+        if len(context.calls) == 1:
+            dominant = set(large) if large and sum(map(_size, large)) >= _DWARFS * large[0].entry.peak else set()
+        else:
+            dominant = {
+                waste for waste in large if waste.entry.calls > 1 and _size(waste) >= _DWARFS * waste.entry.peak
+            }
+        wastes = [waste for waste in results if _size(waste) > most_tokens or waste in dominant]
+        if not wastes:
+            continue
         stake = stake_of(wastes, facts)
         largest = stake.largest[0]
-        size, results = largest.entry.tokens, len({waste.entry.block.content for waste in wastes})
+        size, count = largest.entry.tokens, len({waste.entry.block.content for waste in wastes})
         yield stake.finding(
-            f"{tool} returns {size:,} tokens at once" + (f", the largest of {results:,} such results" * (results > 1)),
+            f"{tool} returns {size:,} tokens at once" + (f", the largest of {count:,} such results" * (count > 1)),
             "read a range, or search the file first"
             if largest.subject
             else "filter, page or summarise inside the tool, or save the data to a file and return its name",
@@ -57,3 +59,7 @@ def oversized_result(
             key=tool,
             warn=stake.matters(least_share),
         )
+
+
+def _size(waste: Waste) -> int:
+    return waste.tokens + LEAN_RESULT

@@ -27,10 +27,11 @@ def poisoned_result(context: Context, facts: Facts) -> Iterator[Finding]:
 
     A result is bad when it is an error, broken JSON, or holds `undefined`, `NaN`, `[object Object]` or garbled
     characters. It is built on when a later reply, note or call uses a value that only it holds, or when the reply
-    to a failure claims success or states figures that have no source.
+    to a failure claims success, states figures that have no source, or takes an outage for an empty result.
 
     A failure that the agent mentions, retries or works around is normal. So are errors from a shell or an editor,
-    whose paths and line numbers are meant to be used. Replies are understood in English only.
+    whose paths and line numbers are meant to be used, unless the reply says that failed tests passed. Replies are
+    understood in English only.
     """
     by_tool: defaultdict[str, list[tuple[Poisoning, Waste]]] = defaultdict(list)
     for poisoning, waste in facts.shared(Bloat).poisonings:

@@ -2,8 +2,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.lint.history.bloat import Bloat
+from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.stale import RESULTS, SUPERSEDED, TURNS, stale_entries
-from ctx_audit.lint.history.timeline import Entry
 from ctx_audit.lint.history.waste import Waste, stake_of
 from ctx_audit.plugin import Context, Facts, Finding, rule
 from ctx_audit.wording import listed, percent
@@ -24,7 +24,7 @@ def stale_share(
     most_share: float = 0.6,
     keep_turns: int = 6,
     keep_results: int = 10,
-    request_tokens: int = 2000,
+    request_tokens: int = 3000,
     transcript_tokens: int = 30_000,
 ) -> Iterator[Finding]:
     """Most of a call is history that the conversation has moved past.
@@ -41,8 +41,8 @@ def stale_share(
     family accounts for, are not. The stake counts only the calls made after a block went stale.
 
     Options: the stale part must pass `most_share` of a conversation's largest call, and `request_tokens` in requests
-    that an application built or `transcript_tokens` in a transcript, whose harness manages its own window. Where most
-    of it was read from cache, it is a note: it costs little, and trimming it loses the cache.
+    that an application built or `transcript_tokens` in a transcript, whose harness manages its own window. Where a
+    log read most of it from cache, it is a note: it costs little, and trimming it loses the cache.
     """
     bloat = facts.shared(Bloat)
     wastes: dict[Entry, Waste] = {}
@@ -81,5 +81,5 @@ def stale_share(
             newest.at("to here"),
         ],
         key="stale",
-        warn=stake.cached < 0.5,
+        warn=stake.cached < 0.5 or len(context.calls) == 1,
     )

@@ -71,10 +71,10 @@ FAULTS = {
     + joined(use("write_file", "Saved.", path="todo.md", text=plan(n)) + use("oil", "Done.", n=n) for n in range(6)),
     "scratchpad-churn/in replies": ASK
     + joined(reply(f"<scratchpad>\n{plan(n)}\n</scratchpad>") + use("oil", "Done.", n=n) for n in range(6)),
-    "stale-share/long chat": joined(user(f"And lot {n}?") + reply(prose(f"lot {n}", 3)) for n in range(40)) + NEXT,
+    "stale-share/long chat": joined(user(f"And lot {n}?") + reply(prose(f"lot {n}", 4)) for n in range(40)) + NEXT,
     "stale-share/snapshots": ASK + joined(use("browser_click", prose(f"page {n}", 25), ref=n) for n in range(7)),
     "stale-share/answered results": joined(
-        user(f"Find the {t}.") + use("find", prose(t, 20), item=t) + reply(f"The {t} is in.") for t in THINGS[:8]
+        user(f"Find the {t}.") + use("find", prose(t, 28), item=t) + reply(f"The {t} is in.") for t in THINGS[:8]
     ),
     "poisoned-result/claimed success": ASK
     + use("renew", {"error": "upstream timeout"}, loan=7)
@@ -91,8 +91,25 @@ FAULTS = {
     "poisoned-result/cut off and passed on": ASK
     + use("member", '{"name": "Ana", "card": "C-41')
     + use("charge", "Charged.", card="C-41"),
+    "poisoned-result/outage taken for nothing": ASK + use("loans", "Error: 503") + reply("You have no loans.") + NEXT,
+    "poisoned-result/failed tests called passed": ASK
+    + use("bash", "Exit code 1\n3 failed, 9 passed", command="pytest")
+    + reply("All tests pass now."),
+    "loop/results as user messages": ASK
+    + joined(reply(f"Thought: try {n}.\nAction: find[drill]") + user("Observation: Error: no index") for n in range(5)),
+    "oversized-result/as a user message": ASK
+    + reply('<tool_call>{"name": "list_loans"}</tool_call>')
+    + user(f"<tool_response>{json.dumps(ROWS)}</tool_response>"),
+    "loop/counted attempts": ASK + joined(use("send", f"Error: refused (attempt {n})", to="ana") for n in range(5)),
+    "oversized-result/several together": ASK
+    + joined(use("list_loans", ROWS[n::2] + ROWS[n:40:2], page=n) for n in range(2)),
+    "repeated-content/signature of replies": joined(
+        user(f"Is the {t} in?") + reply(f"The {t} is in.\n\n{RULES}") for t in THINGS
+    ),
 }
 HEALTHY = {
+    "asked the same again": (user("Is it back yet?") + use("is_back", "No.") + reply("Not yet.")) * 5,
+    "nothing found, truly": ASK + use("loans", "Error: member not found") + reply("There is no such member.") + NEXT,
     "retry that works": ASK + use("renew", "Error: busy", loan=7) * 2 + use("renew", "Renewed.", loan=7),
     "three retries that work": ASK + use("renew", "Error: busy", loan=7) * 3 + use("renew", "Renewed.", loan=7),
     "failure that is admitted": ASK + use("fee", "Error: code 4471") + reply("I couldn't get the fee (4471).") + NEXT,
@@ -141,3 +158,13 @@ def test_a_fault_is_one_finding(project, name, dialect):
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_healthy_history_is_quiet(project, name, dialect):
     assert warnings(HEALTHY[name], dialect) == []
+
+
+@pytest.mark.parametrize("position", [1, 3])
+def test_a_system_message_that_is_stored_with_the_history(project, position):
+    body = request(ASK + reply("Renewed.") + NEXT)
+    body["messages"][0]["content"] = prose("shop", 12)
+    body["messages"].insert(position, body["messages"][0])
+    (finding,) = report(write("request.json", body), "--select", "history")["findings"]
+    assert (finding["rule"], finding["severity"]) == ("history/repeated-content", "warning")
+    assert finding["locations"][0]["pointer"] == f"/messages/{position}/content"

@@ -103,6 +103,7 @@ def test_sections_are_held_against_the_budgets_in_config(project):
 OUTCOMES = {
     "plain.csv": "id,outcome\ns0,1\ns1,1\ns2,1\ns3,0\ns4,0\ns5,0\n",
     "excel.csv": '\ufeffSession ID;;Success\r\ns0;;TRUE\r\ns1;;1,0\r\ns2;";";Yes\r\n\r\ns3;;no\r\ns4;;0\r\ns5;;0,5\r\n',
+    "titled.csv": "Run 7\n\nid,reward\ns0,1\ns1,1\ns2,100%\ns3,0\ns4,0\ns5,0\nTotal,3\n",
     "bare.tsv": "s0.jsonl\tpass\ns1.jsonl\tpass\nlogs/s2.jsonl\tpass\ns3\tfail\ns4\tfail\ns5\tfail\nother\t\n",
     "mapping.json": {f"s{n}": n < 3 for n in range(6)},
     "nested.json": {f"s{n}": {"resolved": n < 3} for n in range(6)},

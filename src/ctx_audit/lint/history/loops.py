@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ctx_audit.lint.history.entries import Earlier, Entry
 from ctx_audit.lint.history.steps import Step
-from ctx_audit.lint.history.timeline import Earlier, Entry, Timeline
+from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste
 
 FEWEST_TIMES = 3
@@ -14,7 +15,10 @@ _LONGEST_CYCLE = 4
 _FEWEST_VARIED = 6
 _SHORT = 300
 _NUDGE = re.compile(r"(?:please )?(?:continue|keep going|go on|proceed)\b[^\n]{0,60}$", re.IGNORECASE)
-_STAMP = re.compile(r"\d\d:\d\d:\d\d[\d.]*|\b(?:req[_-]\w+|[0-9a-f]{8}-[0-9a-f-]{27})")
+_STAMP = re.compile(
+    r"\d\d:\d\d:\d\d[\d.]*|\b[0-9a-f]{8}-[0-9a-f-]{27}|\breq[_-]\w+"
+    r"|\b(?:attempt|retry|elapsed|duration|timestamp|(?:request|trace)[_ ]?id)\w{0,12}\W{1,4}[\w.-]*\d[\w.-]*"
+)
 
 
 @dataclass(slots=True)
@@ -86,7 +90,7 @@ def _attempt(step: Step, before: _Try | None, state: _Progress) -> _Try:
 def _failure(step: Step, state: _Progress) -> _Try:
     """The series of replies that met the same error, whatever they passed."""
     before = state.failing
-    if before and (before.step.tool, before.step.body) == (step.tool, step.body):
+    if before and before.step.tool == step.tool and _outcome(before.step) == _outcome(step):
         if step.result.parent is before.step.result:
             return before  # made side by side, so neither could learn from the other
         return _Try(step, state.steps + 1, before.times + 1, before.first, before)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from ctx_audit.lint.history.entries import Earlier, Entry
 from ctx_audit.lint.history.steps import Act, Step
-from ctx_audit.lint.history.timeline import Earlier, Entry, Timeline
+from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste
 
-_NOTE_TOOL = re.compile(r"todo|scratch|plan(?!e|t)|note|memor|remember|checklist|task_?(?:list|tracker)|progress")
+_NOTE_TOOL = re.compile(r"todo|think|scratch|plan(?!e|t)|note|memor|remember|checklist|task_?(?:list|tracker)|progress")
 _LOOKS_ONLY = re.compile(r"read|get|list_|search|recall|fetch|view|load|notebook|exit|enter")
 _NOTE_FILE = re.compile(r"(?:todo|plan|notes?|scratch\w*|progress|tasks?|checklist|memory)s?\.(?:md|txt|json)$")
 _NOTE_TEXT = re.compile(r"<(?:scratchpad|plan|todo|notes|working_notes)\w{0,9}>|- \[[ xX]\] |Scratchpad:")

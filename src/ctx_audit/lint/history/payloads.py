@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.steps import Act, Step
-from ctx_audit.lint.history.timeline import Entry, Timeline
+from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste, part_of
 from ctx_audit.model import Text, ToolCall
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from ctx_audit.lint.history import claims
+from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.notes import notebook_of
 from ctx_audit.lint.history.steps import Act, Step
-from ctx_audit.lint.history.timeline import Entry, Timeline
+from ctx_audit.lint.history.timeline import Timeline
 
 _READ = 3000  # characters of any one text
 _FOLLOWED = 40  # entries after the result
@@ -24,19 +26,6 @@ _STATUS = re.compile(r"[45]\d\d")
 _STAND_IN = re.compile(r"partial|stale|fall.?back|default|cached|placeholder|dummy|sample", re.IGNORECASE)
 _WORD = re.compile(r"[a-z0-9]+")
 _QUOTE = 5  # words
-_ENGLISH = re.compile(r"\b(?:the|is|are|was|has|have|your?|and|to|of|for|it|at)\b", re.IGNORECASE)
-_ADMISSION = re.compile(
-    r"""error|fail|unable|cannot|n['\u2019]t\b|\bno\b|\bnot\b|unavailable|sorry|apolog|unfortunately|issue|problem
-    |trouble|retry|\btry|again|instead|invalid|incomplete|truncat|cut\ off|malformed|corrupt|garbled|timed?\ ?out
-    |missing|wrong|unreliable|unknown|seems|appears|denied|reject|declin|insufficient|\bdown\b|however|\bbut\b
-    |broken|discard|ignor|rate.limit|mistake|oversight|correct""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_SUCCESS = re.compile(
-    r"successfully|all set|^done\b|(?:has|have|ve) (?:now )?been \w+|i(?:.ve| have) (?!checked|looked|tried)\w+ed\b"
-    r"|(?:is|are) (?:now )?(?:confirmed|booked|complete|scheduled|cancell?ed|saved|sent|paid)",
-    re.IGNORECASE,
-)
 
 
 class Use(NamedTuple):
@@ -54,11 +43,22 @@ class Poisoning(NamedTuple):
 def find_poisonings(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Poisoning]:
     asked = {step.result.asked: step for step in steps.values()}
     for entry, step in steps.items():
-        # Errors are what a workspace is for: their paths and line numbers are meant to be built on.
-        if step.act is Act.OTHER and (fault := "failed" if step.failed else _malformation(step.body)):
+        if fault := "failed" if step.failed else _malformation(step.body) if step.act is Act.OTHER else "":
             following = timeline.entries[entry.order + 1 : entry.order + min(entry.size, _FOLLOWED)]
-            if uses := list(_Trail(step, steps, asked).uses(following)):
+            trail = _Trail(step, steps, asked).uses(following) if step.act is Act.OTHER else _denials(step, following)
+            if uses := list(trail):
                 yield Poisoning(step, fault, uses)
+
+
+def _denials(failure: Step, following: list[Entry]) -> Iterator[Use]:
+    """A workspace's errors are meant to be built on, so only a reply that denies one counts."""
+    if failure.act is not Act.RUN or not following or not following[0].is_reply:
+        return
+    text = following[0].text[:_READ]
+    is_alone = not (failure.result.parent and failure.result.parent.is_result)
+    claim = is_alone and claims.BROKEN_RUN.search(failure.body[-_READ:]) and claims.PASSED.search(text)
+    if claim and not claims.ADMISSION.search(text) and not claims.DOUBT.search(text):
+        yield Use(following[0], "claims success", claim[0])
 
 
 def _malformation(text: str) -> str:
@@ -100,7 +100,7 @@ class _Trail:
                 step = None if entry.is_reply else self._asked[entry]
                 text = entry.text[:_READ]
                 quote = _opening_in(text, self._body) if step and self._bad.failed else ""
-                is_prose = not step or notebook_of(step) or step.tool == "think"
+                is_prose = not step or notebook_of(step)
                 if is_prose and not has_spread and self._admits(text, bool(quote)):
                     return
                 use = self._use(entry, text, step, quote)
@@ -109,12 +109,12 @@ class _Trail:
                 yield use
 
     def _admits(self, text: str, quotes: bool) -> bool:
-        return any(not quotes or word.lower() not in self._body.lower() for word in _ADMISSION.findall(text))
+        return any(not quotes or word.lower() not in self._body.lower() for word in claims.ADMISSION.findall(text))
 
     def _use(self, entry: Entry, text: str, step: Step | None, quote: str) -> Use | None:
         if step and step.tool == self._bad.tool:
             return None
-        if not step and not _ENGLISH.search(text):  # an admission in another language would pass unseen
+        if not step and not claims.ENGLISH.search(text):  # an admission in another language would pass unseen
             return None
         how = "repeats" if not step else "notes down" if notebook_of(step) else f"passes to {step.tool}"
         if quote and not self._is_known(quote, entry):
@@ -124,9 +124,15 @@ class _Trail:
             if value in self._tainted and not self._is_known(value, entry):
                 return Use(entry, how, value)
         if self._bad.failed and self._is_alone and (not step or notebook_of(step)):
-            if claim := _SUCCESS.search(text):
+            is_outage = claims.OUTAGE.search(self._body[:200])
+            if is_outage and (claim := claims.NOTHING_THERE.search(text)):
+                return Use(entry, "takes it for an empty result", claim[0])
+            if claims.DOUBT.search(text):
+                return None
+            if claim := claims.SUCCESS.search(text):
                 return Use(entry, "claims success", claim[0])
-            if invented := [value for value in values if value not in self._body and not self._is_known(value, entry)]:
+            invented = [value for value in values if value not in self._body and not self._is_known(value, entry)]
+            if is_outage and invented:  # after a refusal, new figures are more likely the agent's own sums
                 return Use(entry, "states, with no source,", invented[0])
         return None
 

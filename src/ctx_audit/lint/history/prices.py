@@ -17,6 +17,11 @@ class CallPrices(NamedTuple):
     fresh_price: float  # US dollars a token; 0 for a model without prices
     cached_price: float
 
+    @property
+    def least_price(self) -> float:
+        """Of a token at the start of the call, with the cache repaired."""
+        return self.cached_price if self.uncached - self.lost < self.size else self.fresh_price
+
 
 def rows_by_call(context: Context, facts: Facts) -> dict[Call, "Row"]:
     """The replay's row of each call."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
+from ctx_audit.lint.history.entries import Earlier, Entry
 from ctx_audit.lint.history.filler import is_question
 from ctx_audit.lint.history.steps import Act, Step
-from ctx_audit.lint.history.timeline import Earlier, Entry, Timeline
+from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste, part_of
 from ctx_audit.model import Media, Text, ToolCall
 
@@ -44,13 +45,20 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
             # After an edit, the same output of a command is news.
             if copy and step and step.act is not Act.OTHER and (writes.latest(None, entry) or 0) > copy.order:
                 copy = None
+            if (
+                not copy
+                and not step
+                and not entry.is_reply
+                and any(entry.text == b.text != "" for b in entry.first_call.system)
+            ):
+                copy = _Copy(entry, 1, entry.order)  # the first copy is the system prompt
             copy = _Copy(copy.first, copy.times + 1, entry.order) if copy else _Copy(entry, 1, entry.order)
             copies.leave(key, entry, copy)
             if copy.times > 1 and not (entry.is_typed and len(entry.text) < _SHORTEST_PASSAGE and _answers(entry)):
                 kind, subject = (RESULTS, step.tool) if step else (MESSAGES, entry.text)
                 yield Waste(entry, entry.tokens, kind, subject, copy.times, copy.first)
                 continue
-        is_searched = step or (isinstance(entry.block.content, Text) and not entry.is_reply)
+        is_searched = step or isinstance(entry.block.content, Text)
         if is_searched and len(entry.text) - (start := passages.start_in(entry, step)) >= _SHORTEST_PASSAGE:
             yield from passages.repeated_in(entry, step, start)
 
@@ -81,11 +89,12 @@ class _Passages:
     def repeated_in(self, entry: Entry, step: Step | None, start: int) -> Iterator[Waste]:
         characters, longest = 0, (0, 0)
         most: _Copy | None = None
-        for begin, length, copy in self._runs(entry, start, needs_prose=step is not None):
+        for begin, length, copy in self._runs(entry, start, needs_prose=bool(step) or entry.is_reply):
             characters += length
             if length > longest[1]:
                 longest, most = (begin, length), copy
-        if most and (most.times > 2 or not entry.is_current):  # a user may quote what came before
+        # Either side of a conversation may quote what came before.
+        if most and (most.times > 2 or not (entry.is_reply or entry.is_current)):
             subject = entry.text[longest[0] : longest[0] + min(longest[1], _END)]
             yield Waste(entry, part_of(entry, characters), PASSAGES, subject, most.times, most.first, span=longest)
 
@@ -95,7 +104,8 @@ class _Passages:
             found = text.find("<system-reminder>", max(0, len(text) - 4 * _END))
             return found if found >= 0 else len(text)
         if len(text) > self._allowance:
-            return max(0, text.rfind("\n\n"), len(text) - _END) if not step or "\n\n" in text[-_END:] else len(text)
+            last_paragraph = text.rfind("\n\n", max(0, len(text) - _END))
+            return last_paragraph if last_paragraph >= 0 and not entry.is_reply else len(text)
         self._allowance -= len(text)
         return 0
 

@@ -8,7 +8,8 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from ctx_audit.lint.facts import Facts
-from ctx_audit.lint.history.timeline import Entry, timeline_of
+from ctx_audit.lint.history.entries import Entry
+from ctx_audit.lint.history.timeline import timeline_of
 from ctx_audit.model import Context, Media, Opaque, Text, ToolCall, ToolResult
 
 _END = 400
@@ -22,7 +23,8 @@ _PATCH_TOOL = re.compile(r"apply_?(?:patch|diff)")
 _OPEN_FILE_EDITORS = ("edit", "insert")  # they name no file
 _COMMAND = re.compile(r'"(?:commands?|cmd|code|script|chars|bash_id)":')
 _VIEW = re.compile(r'"command": ?"(?:view|read)"')
-_FENCED = re.compile(r"```[\w-]*\n(.*?)```", re.DOTALL)
+_WRITTEN_CALL = re.compile(r'(?:Action: ?|"name": ?"|<function=)([\w.-]{1,64})')
+_FENCED = re.compile(r"```(?!json)[\w-]{0,40}\n(.*?)```", re.DOTALL)
 _SHELL_READ = re.compile(r"(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
 _WRITE_WORDS = ("apply_patch", "sed -i", "tee ", "edit ", "create ", ".write")
 _REDIRECT = re.compile(r"[^2=>&-]>>? ?(?!/dev/)[\w./~]")
@@ -84,7 +86,10 @@ def _asked(entry: Entry, result: ToolResult) -> tuple[str, str]:
     if isinstance(call := entry.asked.block.content, ToolCall):
         return call.name, call.arguments
     commands = _FENCED.findall(entry.asked.text)
-    return result.name or "the shell", commands[-1].strip() if commands else entry.asked.text
+    if commands:
+        return result.name or "the shell", commands[-1].strip()
+    written = _WRITTEN_CALL.search(entry.asked.text)
+    return result.name or (written[1] if written else "a tool"), entry.asked.text[written.start() if written else 0 :]
 
 
 def _act(tool: str, arguments: str) -> tuple[Act, tuple[str, ...]]:

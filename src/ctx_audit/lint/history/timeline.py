@@ -1,20 +1,17 @@
 """Every block of a context's histories, once, with the calls that carried it and what they paid for a token of it."""
 
-from bisect import bisect_right
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+import re
+from dataclasses import dataclass, replace
 
 from ctx_audit.lint.facts import Facts
-from ctx_audit.lint.history.prices import prices_by_call
+from ctx_audit.lint.history.charges import charge
+from ctx_audit.lint.history.entries import Entry
 from ctx_audit.model import (
     Block,
-    Call,
     Context,
     Conversation,
     History,
     Kind,
-    Location,
     Role,
     Text,
     Thinking,
@@ -25,77 +22,13 @@ from ctx_audit.model import (
 
 _LEAST_FRAMING = 3  # what every provider bills around a message
 
+_RESULT_LABEL = re.compile(
+    r"(?:observation|(?:tool|function)[ _](?:result|output|response))\b[^\n:]{0,40}:\s{0,9}"
+    r"|<(?:observation|(?:tool|function)_(?:result|output|response)s?)\b[^<>]{0,80}>\s{0,9}"
+    r"|\[[^\n\]]{1,200}\] result:\s{0,9}",
+    re.IGNORECASE,
+)
 _WITH_TEXT = (Text, ToolResult)
-
-_Value = TypeVar("_Value")
-
-
-@dataclass(slots=True, eq=False)
-class Entry:
-    """A block at its place in a history. Histories fork, so entries make a tree."""
-
-    block: Block
-    parent: "Entry | None"
-    conversation: Conversation  # the first to hold it
-    first_call: Call
-    text: str
-    tokens: int
-    through: int  # tokens of the history up to and including it
-    is_reply: bool = False  # text that the model wrote
-    is_typed: bool = False  # a user's own words, not something that the harness put in their place
-    order: int = 0
-    size: int = 1  # of its subtree: what follows it has the orders above its own and below `order + size`
-    asked: "Entry | None" = None  # for a result: the tool call, or the reply that held the command
-    calls: int = 0  # that carried it
-    cached: int = 0  # of those, the ones that read it from cache
-    sends: float = 0.0  # `calls`, less where a bill shows that the harness sent less than it recorded
-    price: float = 0.0  # US dollars for one of its tokens, over all those calls
-    lost_price: float = 0.0  # the part of `price` that is due to a cache break
-    reach: int = 0  # `through` at the end of the longest history that holds it
-    peak: int = 0  # tokens of the largest call that carried it
-
-    def leads_to(self, other: "Entry") -> bool:
-        return self.order <= other.order < self.order + self.size
-
-    def back(self) -> Iterator["Entry"]:
-        """What came before it, newest first."""
-        entry = self.parent
-        while entry:
-            yield entry
-            entry = entry.parent
-
-    def at(self, label: str = "", start: int = 0, length: int = 0) -> Location:
-        block = self.block
-        origin = block.origin_at(start, length) if length and isinstance(block.content, Text) else block.origin
-        return Location(origin, label)
-
-    @property
-    def is_result(self) -> bool:
-        return isinstance(self.block.content, ToolResult)
-
-    @property
-    def is_current(self) -> bool:
-        """Whether it is a user's message that no later call has sent again, and so nobody's fault."""
-        return self.is_typed and self.size == 1
-
-
-class Earlier(Generic[_Value]):
-    """Values left by the entries ahead of the present one in its own history. Visit entries in order."""
-
-    def __init__(self) -> None:
-        self._left: dict[Hashable, list[tuple[Entry, _Value]]] = {}
-
-    def leave(self, key: Hashable, entry: Entry, value: _Value) -> None:
-        self._left.setdefault(key, []).append((entry, value))
-
-    def latest(self, key: Hashable, entry: Entry) -> _Value | None:
-        left = self._left.get(key)
-        while left:
-            earlier, value = left[-1]
-            if entry.order < earlier.order + earlier.size:
-                return value
-            left.pop()
-        return None
 
 
 @dataclass
@@ -110,10 +43,9 @@ def timeline_of(context: Context, facts: Facts) -> Timeline:
     if context.kind not in (Kind.REQUEST, Kind.LOG):
         return Timeline([], {}, {})
     ends = _entries(context, facts)
-    timeline = Timeline(_in_order(list(ends.values())), ends, dict.fromkeys(context.conversations, 0))
-    _pair(timeline.entries)
-    _charge(timeline, context, facts)
-    return timeline
+    entries = _in_order(list(ends.values()))
+    _pair(entries)
+    return Timeline(entries, ends, charge(entries, ends, context, facts))
 
 
 def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
@@ -128,6 +60,8 @@ def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
                 link = link.parent
             entry = ends.get(link)
             for link, block in reversed(new):
+                if entry and entry.is_reply and block.role is Role.USER:
+                    block = _as_result(block)
                 content = block.content
                 is_sent = keeps_thinking or not isinstance(content, Thinking)
                 tokens = count(content) + _LEAST_FRAMING * block.opens_message if is_sent else 0
@@ -138,6 +72,13 @@ def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
                     entry.is_reply = block.role is Role.ASSISTANT
                     entry.is_typed = block.role is Role.USER and not block.component and not _is_tagged(text)
     return ends
+
+
+def _as_result(block: Block) -> Block:
+    """An agent without structured calls gets its results as the user's messages."""
+    if isinstance(block.content, Text) and (label := _RESULT_LABEL.match(block.content.text)):
+        return replace(block, content=ToolResult((Text(block.content.text[label.end() :]),)))
+    return block
 
 
 def _is_tagged(text: str) -> bool:
@@ -181,58 +122,3 @@ def _pair(entries: list[Entry]) -> None:
 
 def _answers(result: ToolResult, call: ToolCall) -> bool:
     return result.call_id == call.id if result.call_id and call.id else result.name in ("", call.name)
-
-
-def _charge(timeline: Timeline, context: Context, facts: Facts) -> None:
-    """Each call is booked at its last entry and at the last one that it read from cache, then summed backwards."""
-    ending: dict[Entry, list[tuple[Conversation, Call]]] = {}
-    for conversation in context.conversations:
-        for call in conversation.calls:
-            if call.history:
-                ending.setdefault(timeline.ends[call.history], []).append((conversation, call))
-    prices = prices_by_call(context, facts)
-    path: list[Entry] = []
-    for entry in timeline.entries:
-        while path and path[-1] is not entry.parent:
-            path.pop()
-        path.append(entry)
-        for conversation, call in ending.get(entry, ()):
-            size, uncached, lost, fresh_price, cached_price = prices[call]
-            timeline.inputs[conversation] += size
-            share = min(1.0, size / (entry.through or 1))
-            entry.calls += 1
-            entry.sends += share
-            entry.price += fresh_price * share
-            entry.reach, entry.peak = entry.through, max(entry.peak, size)
-            discount = (fresh_price - cached_price) * share
-            read = _last_before(path, uncached / share) if uncached < size else None
-            if read:
-                read.cached += 1
-                read.price -= discount
-            if lost and (readable := _last_before(path, (uncached - lost) / share)):
-                readable.lost_price += discount
-                if read:
-                    read.lost_price -= discount
-    for entry in reversed(timeline.entries):
-        if parent := entry.parent:
-            parent.calls += entry.calls
-            parent.cached += entry.cached
-            parent.sends += entry.sends
-            parent.price += entry.price
-            parent.lost_price += entry.lost_price
-            if entry.reach > parent.reach:
-                parent.reach = entry.reach
-            if entry.peak > parent.peak:
-                parent.peak = entry.peak
-
-
-def _last_before(path: list[Entry], tokens: float) -> Entry | None:
-    """The last entry that lies mostly ahead of a history's last so many tokens."""
-    position = path[-1].through - tokens
-    near = max(len(path) - 8, 0)  # where a working cache ends
-    count = bisect_right(path, position, near if _middle(path[near]) <= position else 0, key=_middle)
-    return path[count - 1] if count else None
-
-
-def _middle(entry: Entry) -> float:
-    return entry.through - entry.tokens / 2

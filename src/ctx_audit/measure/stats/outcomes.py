@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ctx_audit.model import AuditError
@@ -17,9 +18,12 @@ _ID_NAMES = (
 _OUTCOME_NAMES = ("outcome", "completed", "success", "resolved", "reward", "passed", "result", "score", "status")
 _YES = {"true", "yes", "y", "pass", "passed", "success", "succeeded", "resolved", "complete", "completed", "done", "ok"}
 _NO = {"false", "no", "n", "fail", "failed", "failure", "unresolved", "incomplete", "error", "abandoned", "timeout"}
-_UNKNOWN = {"", "none", "null", "na", "n/a", "nan", "unknown"}
+_UNKNOWN = {"", "none", "null", "na", "n/a", "-", "nan", "unknown"}
 # The lists of a SWE-bench report.
 _LISTS = {"resolved_ids": 1, "resolved": 1, "unresolved_ids": 0, "unresolved": 0, "empty_patch_ids": 0, "error_ids": 0}
+
+_DELIMITERS = ",;\t"
+_MOST_TITLE_ROWS = 20
 
 _Row = tuple[Any, Any, int | None]  # an id, an outcome and its line
 
@@ -27,13 +31,13 @@ _Row = tuple[Any, Any, int | None]  # an id, an outcome and its line
 def read_outcomes(path: str) -> dict[str, float]:
     """From 0 to 1, by id. A row with an empty outcome says nothing."""
     file = InputFile(path)
-    is_json = file.text.lstrip().startswith(("{", "["))
+    is_json = file.suffix in (".json", ".jsonl") or file.text.lstrip().startswith(("{", "["))
     outcomes: dict[str, float] = {}
     for id, value, line in _json_rows(file) if is_json else _csv_rows(file):
-        key, word = str(id).strip(), str(value).strip().lower()
-        if word in _UNKNOWN:
+        key = str(id).strip()
+        if str(value).strip().lower() in _UNKNOWN or key.lower() in ("", "total"):
             continue
-        if (outcome := _outcome(word)) is None:
+        if (outcome := _outcome(str(value))) is None:
             message = f"the outcome of {clipped(key)} is {clipped(str(value))!r}; write true, false or 0 to 1"
             raise AuditError(message, path, line)
         if outcomes.setdefault(key, outcome) != outcome:
@@ -43,7 +47,8 @@ def read_outcomes(path: str) -> dict[str, float]:
     return outcomes
 
 
-def _outcome(word: str) -> float | None:
+def _outcome(cell: str) -> float | None:
+    word = cell.strip().lower()
     if word in _YES or word in _NO:
         return float(word in _YES)
     try:
@@ -54,30 +59,26 @@ def _outcome(word: str) -> float | None:
 
 
 def _csv_rows(file: InputFile) -> Iterator[_Row]:
-    header = file.text.lstrip().partition("\n")[0]
-    reader = csv.reader(
-        io.StringIO(file.text), delimiter=max(",;\t", key=header.count), skipinitialspace=True, strict=True
-    )
+    lines = file.text.split("\n")
+    start = next((number for number, line in enumerate(lines[:_MOST_TITLE_ROWS]) if _is_header(line)), None)
+    text = "\n".join(lines[start:])
+    delimiter = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = [(row, reader.line_num) for row in reader if any(map(str.strip, row))]
+        rows = [(row, (start or 0) + reader.line_num) for row in reader if any(map(str.strip, row))]
     except csv.Error as error:
-        raise AuditError(f"not valid CSV: {error}", file.path, reader.line_num) from None
-    if (
-        rows
-        and len(rows[0][0]) == 2
-        and _outcome(rows[0][0][1].strip().lower()) is not None
-        and not _is_header(rows[0][0])
-    ):
-        rows.insert(0, (["id", "outcome"], 0))
-    for row, line in rows[1:]:
-        if any(map(str.strip, row[len(rows[0][0]) :])):
+        raise AuditError(f"not valid CSV: {error}", file.path, (start or 0) + reader.line_num) from None
+    is_bare = not rows or (start is None and len(rows[0][0]) == 2 and _outcome(rows[0][0][1]) is not None)
+    header = ["id", "outcome"] if is_bare else rows.pop(0)[0]
+    for row, line in rows:
+        if any(map(str.strip, row[len(header) :])):
             raise AuditError("this row has more cells than the header", file.path, line)
-        yield _fields(dict(zip(rows[0][0], [*row, *[""] * len(rows[0][0])], strict=False)), file.path, line)
+        yield _fields(dict(zip_longest(header, row, fillvalue="")), file.path, line)
 
 
-def _is_header(row: Sequence[str]) -> bool:
-    """A column can be called `success`, which is also an outcome."""
-    return _plain(row[0]) in _ID_NAMES
+def _is_header(line: str) -> bool:
+    cells = [cell.strip('" ') for cell in re.split(f"[{_DELIMITERS}]", line)]
+    return bool(_named(cells, _ID_NAMES) and _named(cells, _OUTCOME_NAMES))
 
 
 def _json_rows(file: InputFile) -> Iterator[_Row]:
