@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+ON_DEMAND = "on-demand"  # the format of a context that no harness loads at the start
+
 # Each place, with the files below it that count.
 FOLDERS = {
     ".claude/rules": r".+\.md",

@@ -14,6 +14,7 @@ from ctx_audit.readers.harnesses.conventions import (
     FOLDERS,
     GEMINI_CLI,
     HARNESSES,
+    ON_DEMAND,
     Harness,
     placement_of,
 )
@@ -22,8 +23,6 @@ from ctx_audit.readers.harnesses.loading import Load
 from ctx_audit.readers.harnesses.options import Options, options_in
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.named_files import named_file, project_of
-
-ON_DEMAND = "on-demand"
 
 
 class _Found(NamedTuple):
@@ -35,8 +34,7 @@ class _Found(NamedTuple):
         return self.file.trigger or ("work reaches its folder" if self.folder.parts else "")
 
 
-def read_harnesses(paths: Sequence[str], root: str) -> Reading:
-    """A context for what each harness that starts in `root` loads, then one for each file that loads on demand."""
+def read_project(paths: Sequence[str], root: str) -> Reading:
     reading = Reading()
     top = Path(os.path.abspath(root))
     project = min(project_of(str(top / "_")), top.resolve(), key=lambda folder: len(folder.parts))

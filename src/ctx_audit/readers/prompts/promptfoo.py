@@ -11,7 +11,6 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, prompt_call, template_block
 from ctx_audit.readers.prompts.references import References
-from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
 
 _PATH = re.compile(r"file://(.+)|([^\s{}]+\.[a-z][a-z0-9]{0,5}(?::[\w.]+)?)")
@@ -30,13 +29,7 @@ class _Prompt(NamedTuple):
     blocks: list[Block]
 
 
-def _recognises(file: InputFile) -> bool:
-    config = as_dict(file.document)
-    has_runs = bool(config.keys() & {"providers", "targets"}) or "promptfoo" in file.stem
-    return has_runs and "prompts" in config
-
-
-def _read(file: InputFile) -> Iterator[Context]:
+def read(file: InputFile) -> Iterator[Context]:
     config, origin = as_dict(file.document), Origin(file.path, pointer="")
     references = References(file)
     prompts = list(_prompts(config.get("prompts"), origin.child("prompts"), references))
@@ -113,6 +106,3 @@ def _providers(value: Any, origin: Origin, references: References) -> Iterator[C
         call = Call(place, model=model and model["model"], output_schema=parse_output_schema(config, place))
         key = first_key(config, "tools", "functions")
         yield replace(call, tools=parse_tools(*references.follow(config.get(key), place.child(key))).blocks)
-
-
-READER = Reader("promptfoo", Kind.PROMPT, _recognises, _read)
