@@ -144,6 +144,7 @@ def test_prompts_inside_configs(project, path, content, expected):
     [
         ("prompty-release.yml", f"name: {RULES}\n"),
         ("prompts.yml", f"service: {{docs: '{RULES}', method: GET, path: /prompts, auth: basic}}\n"),
+        ("tools.json", [{"name": "ruff", "description": "A linter.", "version": "1.0"}]),
         ("recipes.json", [{"instructions": RULES}]),
         ("locales/en.json", {"systemPrompt": RULES}),
         ("hosts.json", {"servers": {"production": {"url": "https://example.com"}}}),
@@ -169,6 +170,7 @@ def test_front_matter_of_a_plain_prompt_is_not_sent(project):
         ("catalogue.json", {"servers": [{"name": "sea", "instructions": RULES, "tools": [TOOL]}]}, [["tides"]]),
         ("bare.json", {"tools": [{"name": "now", "description": "The time.", "parameters": {}}]}, [["now"]]),
         ("tools.json", [], [[]]),
+        ("tools.json", [{"name": "now", "description": "The time."}], [["now"]]),
     ],
 )
 def test_tool_lists(project, path, content, expected):

@@ -14,13 +14,15 @@ from ctx_audit.readers.shapes import as_dict, as_list, as_str
 
 _LIST_KEYS = {"tools", "functions", "functionDeclarations", "function_declarations"}
 _WRAPPERS = _LIST_KEYS | {"result", "data", "servers", "mcpServers", "toolConfig", "tool_config", "config"}
+_SCHEMA_KEYS = {"inputSchema", "input_schema", "parameters"}
+_TOOL_KEYS = _SCHEMA_KEYS | {"name", "description", "type"}
 _DEEPEST_WRAPPING = 6
 
 
 def _is_definition(value: Any, under_list_key: bool) -> bool:
     """A schema may be missing or empty where the key above says what the list is."""
     entry = as_dict(value)
-    has_slot = bool(entry.keys() & {"inputSchema", "input_schema", "parameters"})
+    has_slot = bool(entry.keys() & _SCHEMA_KEYS)
     return is_tool(entry) or (
         under_list_key and has_slot and bool(as_str(entry.get("name")) and "description" in entry)
     )
@@ -57,17 +59,27 @@ def _recognises(file: InputFile) -> bool:
     records = file.sample if file.syntax == "jsonl" else [file.document]
     # In a capture of MCP traffic the list follows the handshake; in any other log it is a detail.
     candidates = [records[0], *(record for record in records if "jsonrpc" in as_dict(record))]
-    return _is_empty_list(file) or any(any(_lists_in(record, Origin(file.path))) for record in candidates)
+    return any(any(_lists_in(record, Origin(file.path))) for record in candidates) or any(_list_without_schemas(file))
 
 
-def _is_empty_list(file: InputFile) -> bool:
-    return file.document == {"tools": []} or (file.document == [] and "tool" in PurePath(file.path).name.lower())
+def _list_without_schemas(file: InputFile) -> Iterator[tuple[str, tuple[Block, ...], Origin]]:
+    """A list that is empty or has no parameters could be of anything, so its file's name has to say."""
+    value, origin = file.document, Origin(file.path, pointer="")
+    if as_dict(value).keys() == {"tools"}:
+        value, origin = value["tools"], origin.child("tools")
+    is_named = "tool" in PurePath(file.path).name.lower() or file.document == {"tools": []}
+    if is_named and isinstance(value, list) and all(map(_could_be_tool, value)):
+        yield "", parse_tools(value, origin).blocks, origin
+
+
+def _could_be_tool(value: Any) -> bool:
+    entry = as_dict(value)
+    return bool(as_str(entry.get("name"))) and len(entry) > 1 and entry.keys() <= _TOOL_KEYS
 
 
 def _read(file: InputFile) -> Iterator[Context]:
     lists = [found for origin, record in file.records() for found in _lists_in(record, origin)]
-    if _is_empty_list(file):
-        lists = [("", (), Origin(file.path, pointer=""))]
+    lists = lists or list(_list_without_schemas(file))
     if not lists:
         raise AuditError("holds no tool definitions", file.path)
     if file.syntax == "jsonl" and all(not name for name, _, _ in lists):  # a tool or a page on each line
