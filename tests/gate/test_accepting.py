@@ -1,10 +1,11 @@
 """Suppressions in the config, and baselines."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
-from support import cli, findings, report, write
+from support import FIXTURES, cli, findings, report, write
 from support.repository import add_coach, edit, paragraphs
 
 CLASH = "clash/redundant-tool"
@@ -105,3 +106,10 @@ def test_no_baseline_is_written_over_another_file_or_from_an_incomplete_run():
     assert isinstance(json.loads(Path("legacy/tools.json").read_text()), list)
     assert cli("legacy", "nope.md", "--write-baseline", "accepted.json").code == 2
     assert not Path("accepted.json").exists()
+
+
+def test_naming_a_context_in_the_config_keeps_its_fingerprints():
+    shutil.copy(FIXTURES / "coach/before/calls.jsonl", "legacy")
+    before = {finding["fingerprint"] for finding in report(".", "--budget", "total=10")["findings"]}
+    write("ctx-audit.yaml", "contexts:\n  x: {prompt: legacy/*.md, tools: legacy/*.json, logs: legacy/*.jsonl}\n")
+    assert {finding["fingerprint"] for finding in report("--budget", "total=10")["findings"]} == before

@@ -134,3 +134,26 @@ def test_the_worked_example_is_adopted_and_repaired(language):
     shutil.copytree(FIXTURES / "coach/after" / language, "app", dirs_exist_ok=True)
     assert cli("diff", "main").code == 0
     assert RULE in {finding["rule"] for finding in report("diff", "main")["diff"]["fixed"]}
+
+
+def test_a_model_that_the_config_overrules_is_pointed_out():
+    write("a.py", PYTHON)
+    cli("init")
+    assert report()["notices"] == []
+    write("a.py", PYTHON.replace("gpt-4o", "gpt-4.1"))
+    assert report()["notices"] == ["a:ask names gpt-4.1, but the config has it counted for gpt-4o."]
+
+
+def test_init_budgets_each_agent_of_a_file_on_its_own():
+    small = PYTHON[PYTHON.index("def ask") :].replace("def ask", "def greet").replace(paragraphs(90), "Be kind.")
+    write("app/a.py", PYTHON + small)
+    cli("init")
+    assert "only: greet" in Path("ctx-audit.yaml").read_text()
+    budgets = {context["name"]: context["budgets"]["total"] for context in report()["contexts"]}
+    assert budgets["app/a:greet"] < 100 < budgets["app/a:ask"]
+
+
+def test_the_hook_sees_a_file_that_only_code_makes_a_prompt(loader):
+    write("app/agent.py", LOADER.replace("prompt.md", "rules.cfg"))
+    write(loader, CLOCK)
+    assert cli("--changed", write("app/rules.cfg", paragraphs(90))).code == 1

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ctx_audit.engine.discovery import Input
 from ctx_audit.engine.gathering import files_of
 from ctx_audit.engine.named import Assembled, Entry, claimed
-from ctx_audit.engine.naming import distinct_names, label_of
+from ctx_audit.engine.naming import after_name, distinct_names, label_of
 from ctx_audit.engine.pairing import paired
 from ctx_audit.engine.results import Audit
 from ctx_audit.model import Context, Finding, Kind
@@ -51,10 +51,8 @@ def taken_in(contexts: Sequence[Context]) -> set[str]:
 
 
 def _moved_to(context: str, finding: Finding) -> Finding:
-    leads = f"{finding.key} ".startswith(f"{finding.context} ")
-    return replace(
-        finding, context=context, key=context + finding.key[len(finding.context) :] if leads else finding.key
-    )
+    rest = after_name(finding.key, finding.context)
+    return replace(finding, context=context, key=finding.key if rest is None else context + rest)
 
 
 def _without(contexts: Sequence[Context], taken: set[str], asked: set[str]) -> list[Context]:

@@ -3,7 +3,9 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from ctx_audit.config.project import root_of
 from ctx_audit.engine.discovery import Input
@@ -12,6 +14,8 @@ from ctx_audit.model import AuditError, Context, Problem, Reading, holes_in
 from ctx_audit.readers.harnesses import is_instruction_file, read_harnesses
 from ctx_audit.settings import Settings
 from ctx_audit.source import is_source, read_sources
+
+_MOST_TO_LOOK_FOR = 50
 
 
 def gather(inputs: Sequence[Input], settings: Settings) -> tuple[Reading, list[Input]]:
@@ -35,6 +39,19 @@ def gather(inputs: Sequence[Input], settings: Settings) -> tuple[Reading, list[I
         whole.problems += reading.problems
         whole.notices += reading.notices
     return whole, rest
+
+
+def may_reach_code(files: set[str], inputs: Sequence[Input]) -> bool:
+    """Whether source could use one of these files. Evaluating it is slow, and many commits do not concern it."""
+    if any(os.path.abspath(input.path) in files for input in inputs) or len(files) > _MOST_TO_LOOK_FOR:
+        return True
+    stems = {os.fsencode(Path(file).stem) for file in files}
+    for input in inputs:
+        with suppress(OSError):
+            code = Path(input.path).read_bytes() if is_source(input.path) else b""
+            if any(stem in code for stem in stems):
+                return True
+    return False
 
 
 def files_of(context: Context, _facts: object = None) -> set[str]:

@@ -45,7 +45,9 @@ def entries_of(contexts: Sequence[ContextReport], root: str, named: Collection[s
             last = context.paths[-1]
             if context.kind is Kind.PROMPT and last != first and last in context.detail:
                 files["tools"] = project_path(last, root)
-            only = {"only": context.label} if in_file[first] > 1 and context.label else {}
+            # A label with a file in it is that of one caller of shared code, which others may join.
+            is_one_of_many = context.label and (in_file[first] > 1 or ":" in context.label)
+            only = {"only": context.label} if is_one_of_many else {}
             entries[context.name] = files | only | _counted(context)
     return entries
 

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 
 from ctx_audit.engine.results import ContextReport
+from ctx_audit.model import Kind
+from ctx_audit.readers.harnesses import ON_DEMAND
 
 _ALIKE = 0.5  # the share of lines in common from which git, too, sees a rename
 
@@ -30,15 +32,20 @@ def counterparts(
             if report.name not in found and (key := key_of(report)) and key in waiting:
                 found[report.name] = left.pop(waiting.pop(key).name)
     # What git cannot see: a file moved without `git add`, a function renamed, a prompt moved into code.
-    lines = {name: _lines(report) for name, report in left.items()}
+    lines = {name: _lines(report) for name, report in left.items() if _can_move(report)}
     for report in head:
-        if lines and report.name not in found:
+        if lines and report.name not in found and _can_move(report):
             own = _lines(report)
             likeness, name = max((len(own & old) / max(len(own), len(old), 1), name) for name, old in lines.items())
             if likeness >= _ALIKE:
                 found[report.name] = left[name]
                 del lines[name]
     return found
+
+
+def _can_move(report: ContextReport) -> bool:
+    """Two coding agents that read the same text are still two."""
+    return report.kind is not Kind.INSTRUCTIONS or report.format == ON_DEMAND
 
 
 def _lines(report: ContextReport) -> set[str]:

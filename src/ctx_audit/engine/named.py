@@ -13,6 +13,7 @@ from ctx_audit.engine.pairing import join
 from ctx_audit.engine.results import Audit
 from ctx_audit.engine.walking import Patterns
 from ctx_audit.model import Context, Kind, Problem
+from ctx_audit.providers.models import resolve_model
 from ctx_audit.settings import NamedContext, Settings
 from ctx_audit.source import is_source
 from ctx_audit.wording import suggestion
@@ -29,6 +30,7 @@ class Entry(NamedTuple):
     files: dict[str, list[str]]  # absolute paths under prompt, tools, source and logs
     problems: list[Problem]
     wanted: Patterns  # also matches files that are gone
+    partial: bool = False  # the run reads only some of the project, so an agent's callers may be missing
 
     @property
     def parts(self) -> list[str]:
@@ -61,7 +63,7 @@ def entries_for(paths: Sequence[str], settings: Settings) -> list[Entry]:
         named, files = entry.named, entry.files
         logs = list(filter(is_asked_for, files["logs"]))
         if any(map(is_asked_for, entry.parts)):
-            asked.append(entry._replace(files=files | {"logs": logs}))
+            asked.append(entry._replace(files=files | {"logs": logs}, partial=True))
         elif logs or not any(named.patterns.values()):
             asked.append(entry._replace(files={key: [] for key in files} | {"logs": logs}, problems=[]))
     return asked
@@ -95,6 +97,18 @@ def claimed(entries: Sequence[Entry], pool: Sequence[Context]) -> tuple[list[Ass
     return made, [context for context in pool if context not in taken]
 
 
+def overruled_models(assembled: Assembled, settings: Settings) -> list[str]:
+    """`init` records each context's model, which would otherwise hide a switch that is made in the code."""
+    context, _, named = assembled
+    if not named or "model" not in named.overrides:
+        return []
+    used = resolve_model(settings.model, settings.model_overrides).id
+    written = {resolve_model(call.model, settings.model_overrides).id for call in context.calls if call.model}
+    return [
+        f"{context.name} names {model}, but the config has it counted for {used}." for model in sorted(written - {used})
+    ]
+
+
 def _members(
     entry: Entry, by_file: dict[str, list[Context]], pool: Sequence[Context]
 ) -> tuple[list[Context], list[Context]]:
@@ -109,7 +123,7 @@ def _members(
     if named.only and firsts:
         names = [label_of(context) or context.name for context in firsts]
         firsts = [context for context, name in zip(firsts, names, strict=True) if name == named.only]
-        if not firsts:
+        if not firsts and not entry.partial:
             hint = suggestion(named.only, names) or f"; there are {', '.join(names)}"
             message = f"no context in its files is called {named.only!r}{hint}"
             entry.problems.append(error_at(message, named.origin.child("only")).problem)

@@ -13,13 +13,16 @@ _SAYS_NOTHING = {"prompt", "system", "system_prompt", "system-prompt", "tools", 
 
 
 def label_of(context: Context) -> str:
-    """What a reader has added to the file's stem to tell its contexts apart."""
-    stem = InputFile(context.paths[0]).stem
-    return (
-        context.name.removeprefix(stem).lstrip(":")
-        if re.match(rf"{re.escape(stem)}(?:[:#]|$)", context.name)
-        else context.name
-    )
+    """What a reader has added to the file's name to tell its contexts apart."""
+    stem = re.escape(InputFile(context.paths[0]).stem)
+    file_part = re.match(rf"(?:[^:]*/)?{stem}(?:(?:\.\w+)*:|(?=#)|$)", context.name)
+    return context.name[file_part.end() :] if file_part else context.name
+
+
+def after_name(key: str, name: str) -> str | None:
+    """The rest of a finding's key, if its context's name leads it."""
+    rest = key.removeprefix(name)
+    return rest if name and rest != key and rest[:1] in ("", " ", ":") else None
 
 
 def distinct_names(

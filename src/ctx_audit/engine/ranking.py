@@ -8,6 +8,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import PurePath
 
+from ctx_audit.engine.naming import after_name
 from ctx_audit.engine.results import Audit, ContextReport
 from ctx_audit.model import Finding
 
@@ -53,6 +54,6 @@ def _file_order(finding: Finding) -> list[tuple[str, int, int]]:
 def _subject(finding: Finding, context: ContextReport | None) -> tuple[str, str]:
     """A context's name can change with the config, so one that leads a key gives way to where the context is."""
     about = finding.key or re.sub(r"[\d,.]+", "#", finding.message)
-    if context and f"{about} ".startswith(f"{context.name} "):
-        return context.paths[0], context.label + about.removeprefix(context.name)
+    if context and (rest := after_name(about, context.name)) is not None:
+        return context.paths[0], context.label + rest
     return finding.locations[0].origin.path if finding.locations else "", about

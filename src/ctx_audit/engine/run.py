@@ -8,10 +8,10 @@ from ctx_audit.config.project import check_model
 from ctx_audit.engine.assembly import assemble, name_apart, taken_in
 from ctx_audit.engine.contexts import audit_contexts
 from ctx_audit.engine.discovery import Input, discover, unapplied_configs
-from ctx_audit.engine.gathering import files_of, gather
+from ctx_audit.engine.gathering import files_of, gather, may_reach_code
 from ctx_audit.engine.limits import review_limits
 from ctx_audit.engine.locating import located
-from ctx_audit.engine.named import Assembled, Entry, entries_for, with_entries
+from ctx_audit.engine.named import Assembled, Entry, entries_for, overruled_models, with_entries
 from ctx_audit.engine.ranking import ranked
 from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.engine.scheduling import audit_files
@@ -24,6 +24,7 @@ from ctx_audit.model import Finding, Problem, Severity
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
 from ctx_audit.settings import Settings
+from ctx_audit.source import is_source
 
 NOTHING_TO_AUDIT = Problem("", "nothing to audit: no prompt, tool list, request, transcript or model call was found")
 
@@ -76,6 +77,8 @@ def audit_inputs(
         audit.context_count = count
         return audit
 
+    if touching is not None and not may_reach_code(touching, inputs):
+        inputs = [input for input in inputs if not is_source(input.path)]
     reading, alone = gather(inputs, settings)
     audit, pool = Audit(errors=reading.problems, notices=reading.notices), reading.contexts
     alone = alone if touching is None else _narrowed(alone, touching)
@@ -92,6 +95,7 @@ def audit_inputs(
         assembled = [one for one in assembled if files_of(one.context) & touching]
         touching = touching.union(*(files_of(one.context) for one in assembled))
         audit.errors = [error for error in audit.errors if os.path.abspath(error.path) in touching]
+        audit.notices = []
         inputs = [input for input in inputs if os.path.abspath(input.path) in touching]
     audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
     audit.errors += load_rules(settings.plugin_folders).problems if settings.run_rules else []
@@ -128,6 +132,7 @@ def _audit_assembled(
         part = audit_contexts((with_volatilities(one.context, scoped.variables) for one in group), scoped, files, probe)
         for report, one in zip(part.contexts, group, strict=True):
             report.entry, report.label = entry, one.label
+            audit.notices += overruled_models(one, scoped)
         audit.add(part)
     return audit
 

@@ -39,7 +39,6 @@ def command(
         entries = initial.entries_of(audit.contexts, root, paths or ())
         accepted = project_path(str(write_baseline), root) if write_baseline else None
         write_atomically(config, initial.config_text(entries, accepted).encode(errors="replace"))
-        audit = run([], settings_of(config, Path()))
         failing = plural(len(audit.failing()), "finding")
         audit.notices = [f"Wrote {config} with {plural(len(entries), 'context')}."]
         if write_baseline:
