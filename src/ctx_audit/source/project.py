@@ -10,6 +10,7 @@ from ctx_audit.source.syntax.nodes import Node
 from ctx_audit.source.syntax.python import parse_python
 
 _LARGEST_FILE = 4_000_000
+_SMALL_PROJECT = 500_000  # bytes of source that can be searched without shortcuts
 
 
 @dataclass(eq=False)
@@ -33,6 +34,7 @@ class Project:
         self._modules: dict[str, Module | None] = {}
         self._holds: dict[str, bool] = {}
         self.sources = {file: self._read(file) for file in sorted(self._spellings)}
+        self.is_small = sum(map(len, self.sources.values())) <= _SMALL_PROJECT
 
     def spell(self, file: str) -> str:
         return self._spellings.get(file) or (file if self._is_absolute else os.path.relpath(file))
@@ -66,7 +68,7 @@ class Project:
         data = self.sources[file] if file in self.sources else self._read(file)
         try:
             if file.endswith(".py"):
-                return Module(file, path, parse_python(path, data))
+                return Module(file, path, parse_python(path, data, may_outline=not self.is_small))
             from ctx_audit.source.syntax.typescript import parse_typescript
 
             body, problem = parse_typescript(path, data)

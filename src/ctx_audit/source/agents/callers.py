@@ -6,12 +6,23 @@ from collections.abc import Callable
 
 from ctx_audit.model import holes_in
 from ctx_audit.model.template import flatten
-from ctx_audit.source.agents.sites import Site, lines_matching, scope_at, sites_in
-from ctx_audit.source.evaluation.branches import truth_of
+from ctx_audit.source.agents.prefilter import lines_matching
+from ctx_audit.source.agents.sites import Site, scope_at, sites_in
 from ctx_audit.source.evaluation.calls import arguments_of
 from ctx_audit.source.evaluation.evaluator import Evaluator
 from ctx_audit.source.evaluation.members import ancestry, attribute, class_member
-from ctx_audit.source.evaluation.values import Arguments, Closure, Opaque, Scalar, Type, Value, Want, Words, options_of
+from ctx_audit.source.evaluation.values import (
+    Arguments,
+    Closure,
+    Items,
+    Opaque,
+    Scalar,
+    Type,
+    Value,
+    Want,
+    Words,
+    options_of,
+)
 from ctx_audit.source.evaluation.words import Gap, likely_string, text_of
 from ctx_audit.source.syntax import nodes as n
 
@@ -23,24 +34,31 @@ _DISTINCTIVE = re.compile(r"\w*[a-z](?:_[a-z]|[A-Z])\w{4,}")
 
 
 class Callers:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, promising: list[str]) -> None:
+        self._promising = promising
         self._evaluator = evaluator
         self._project = evaluator.project
-        self._found: dict[n.Node, list[Site]] = {}
-        self._telling: dict[Want, list[Site]] = {}
+        self._found: dict[tuple[n.Node, bool], list[Site]] = {}
+        self._telling: dict[tuple[Want, bool], list[Site]] = {}
         self._neighbours: dict[str, list[str]] = {}
 
-    def telling(self, want: Want, depth: int = 0) -> list[Site]:
-        """The sites that give something of note for a want: text, tools, or a value that changes."""
-        if want not in self._telling:
-            self._telling[want] = []  # while a recursive function is looked at
-            if want.node not in self._found:
-                self._evaluator.restart({})
-                self._found[want.node] = self._search(want.node) if want.node.name else []
-            self._telling[want] = [site for site in self._found[want.node] if self._tells(site, want, depth)]
-        return self._telling[want]
+    def telling(self, want: Want, is_wide: bool, depth: int = 0) -> list[Site]:
+        """The sites that give something of note for a want: text, tools, or a value that changes.
 
-    def _tells(self, site: Site, want: Want, depth: int) -> bool:
+        Only a wide search goes beyond the files that the pre-filter kept. Libraries are full of functions that
+        pass messages on, so it is for prompts of which something is already known.
+        """
+        if (want, is_wide) not in self._telling:
+            self._telling[want, is_wide] = []  # while a recursive function is looked at
+            if (key := (want.node, is_wide)) not in self._found:
+                self._evaluator.restart({})
+                self._found[key] = self._search(want.node, is_wide) if want.node.name else []
+            self._telling[want, is_wide] = [
+                site for site in self._found[key] if self._tells(site, want, is_wide, depth)
+            ]
+        return self._telling[want, is_wide]
+
+    def _tells(self, site: Site, want: Want, is_wide: bool, depth: int) -> bool:
         self._evaluator.restart({})
         given, path = self.given(want.node, site)(), want.path
         if isinstance(given, Arguments):
@@ -58,7 +76,7 @@ class Callers:
             given = attribute(given, name, site.node.at, scope)
         for option in options_of(given):
             if not isinstance(option, Words | Opaque | Scalar):
-                return truth_of(option) is not False
+                return not isinstance(option, Items) or bool(option.items)
             text = text_of(option, site.node.at)
             holes = list(holes_in(text))
             if (
@@ -73,7 +91,7 @@ class Callers:
                 if isinstance(hole, Gap) and hole.value.wants and not hole.alternatives
             ]
             if depth + 1 < MOST_CALLERS_DEEP and any(
-                self.telling(w._replace(is_key=want.is_key), depth + 1) for w in further
+                self.telling(w._replace(is_key=want.is_key), is_wide, depth + 1) for w in further
             ):
                 return True
         return False
@@ -90,37 +108,37 @@ class Callers:
 
         return evaluate
 
-    def _search(self, wanted: n.Function | n.Class) -> list[Site]:
+    def _search(self, wanted: n.Function | n.Class, is_wide: bool) -> list[Site]:
         home = os.path.abspath(wanted.at.path)
         module = self._project.module(home)
-        classes = [site.node for site in sites_in(module, []) if isinstance(site.node, n.Class)] if module else []
-        owner = next(
-            (c.name for c in classes if any(isinstance(m, n.Assign) and m.value is wanted for m in c.body)), ""
-        )
+        around = sites_in(module, [wanted.at.line or 0]) if module else ()
+        path = next((site.path for site in around if site.node is wanted), ())
+        owner = path[-3].name if len(path) > 2 and isinstance(path[-3], n.Class) else ""
         name = owner if wanted.name == n.CONSTRUCTOR else wanted.name
         # A method with a plain name such as `run` is looked for only where its class is named.
         is_distinctive = bool(_DISTINCTIVE.fullmatch(name))
-        needles = {name.encode(), b"" if is_distinctive else owner.encode()}
+        needles = [name.encode()] if is_distinctive else [owner.encode(), name.encode()]
+        is_private = name.startswith("_") and home in self._project.sources
+        files = [home] if is_private else self._around(home) if is_wide else self._promising
         use = re.escape(name.encode()) + (
             rb"\b(?!,|\.|\s*[}|=\n])" if name == owner or isinstance(wanted, n.Class) else rb"\s*[(<]"
         )
         found: list[Site] = []
-        for file in self._files(home, needles, use, is_private=name.startswith("_")):
+        for file in self._nearest(files, home, needles, use):
             if user := self._project.module(file):
                 for site in sites_in(user, lines_matching(self._project.sources[file], [use])):
-                    if wanted not in site.path and self._is_use(site, wanted, name, is_distinctive and bool(owner)):
+                    if self._is_use(site, wanted, name, is_distinctive and bool(owner)) and wanted not in site.path:
                         found.append(site)
                         if len(found) == _MOST_CALLERS:
                             return found
         return found
 
-    def _files(self, home: str, needles: set[bytes], use: bytes, is_private: bool) -> list[str]:
-        sources, pattern = self._project.sources, re.compile(use)
-        files = [home] if is_private and home in sources else self._around(home)
+    def _nearest(self, files: list[str], home: str, needles: list[bytes], use: bytes) -> list[str]:
+        sources = self._project.sources
+        for needle in needles:
+            files = [file for file in files if needle in sources[file]]
         files = [
-            file
-            for file in files
-            if pattern.search(sources[file]) and all(needle in sources[file] for needle in needles)
+            file for file in files if file.endswith(".py") == home.endswith(".py") and re.search(use, sources[file])
         ]
         return sorted(files, key=lambda file: -len(os.path.commonpath([file, home])))[:_MOST_FILES]
 

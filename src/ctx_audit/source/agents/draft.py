@@ -225,6 +225,20 @@ class Draft:
             at = value.node.at if isinstance(value, Type) else getattr(value, "at", self.at)
             self.output = Block(OutputSchema(to_json(schema)), Role.SYSTEM, at)
 
+    def tidy(self) -> None:
+        """Turns that are only sometimes there, ahead of the system prompt or amid the history, count as history."""
+        first = next((index for index, piece in enumerate(self.pieces) if piece.role is Role.SYSTEM), 0)
+        if all(piece.conditional and not piece.is_history for piece in self.pieces[:first]):
+            del self.pieces[:first]
+        runs = [index for index, piece in enumerate(self.pieces) if piece.is_history]
+        if runs:
+            start, end = runs[0], runs[-1] + 1
+            while start and self.pieces[start - 1].conditional and self.pieces[start - 1].role is not Role.SYSTEM:
+                start -= 1
+            mark = next((piece.mark for piece in reversed(self.pieces[start:end]) if piece.mark), None)
+            notices = [piece for piece in self.pieces[start:end] if piece.role is Role.SYSTEM]
+            self.pieces[start:end] = [replace(self.pieces[runs[0]], mark=mark), *notices]
+
     def call(self) -> Call:
         call = Call(self.at, tuple(self.tools), self.output, model=self.model, api=self.api)
         call.all_tools_known = self.all_tools_known and bool(self.tools)

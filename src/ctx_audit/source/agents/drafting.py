@@ -38,6 +38,7 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
         _add_addition(draft, site.node, scope_at(site, evaluator))
     if lead.handover.is_agent and all(piece.role is Role.SYSTEM for piece in draft.pieces):
         draft.add_history(node.at)
+    draft.tidy()
     draft.all_tools_known &= lead.handover.lists_all_tools
     return draft
 

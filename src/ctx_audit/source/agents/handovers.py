@@ -130,17 +130,3 @@ MESSAGE_NAME = re.compile(
     r"(?:chat_completion_|from_)?(system|developer|human|user|ai|assistant)"
     r"(?:_(?:chat_)?(?:message|prompt_part)(?:_param|_prompt_template)?)?"
 )
-
-# A file is parsed only if its lower-cased text has one of these. Each starts with a literal, which makes it fast.
-TRIGGERS = [
-    rb"system(?:[\"'](?<=[\"']system.)|\b(?<=role\.system)|_?(?:prompt|message|msg|instruction|content|template)\w*+[\"']?\s*[=:(,}]|\s*[=:(]|,\s*\n)",
-    rb"sys_?(?:prompt|msg)",
-    rb"agent(?:\s*[(\[<]|_?prompts?\s*[=(])",
-    rb"developer(?:[\"']|_?(?:prompt|message))",
-    rb"instructions?\s*[=:(]",
-    rb"tool(?:s\s*[=:(]|s,\s*\n|\b(?<=[@._]tool)\s*[(\n]|_plain|\((?<=registertool\()|\((?<=addtool\())",
-    rb"messages(?:\s*=[^=]|:|\.create)",
-    rb"invoke\(",
-    rb"dynamic_prompt",
-    rb"you are (?<=[\"'`\n]you are )",
-]

@@ -44,7 +44,7 @@ def lead_at(site: Site) -> Lead | None:
 
 
 def _is_notice(site: Site) -> bool:
-    """Programs also use system messages to report events. Those are returned or yielded one by one, under other names."""
+    """System messages also report events. Those are returned or yielded one by one, under other names."""
     parent = site.path[-2:][0]
     if not isinstance(parent, n.Exit) and not n.spelling(parent).startswith(n.YIELDED):
         return False

@@ -1,25 +1,27 @@
 """Finds every agent of a project."""
 
 import gc
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import PurePath
 
 from ctx_audit.model import Context, Conversation, Kind, Origin, Problem, Reading, holes_in
 from ctx_audit.source.agents.callers import MOST_CALLERS_DEEP, Callers
 from ctx_audit.source.agents.drafting import draft_of, own_name
-from ctx_audit.source.agents.handovers import TRIGGERS
+from ctx_audit.source.agents.prefilter import promising_lines
 from ctx_audit.source.agents.recognition import Form, Lead, addition, lead_at
 from ctx_audit.source.agents.selection import Candidate, Line, distinct, literals_in
-from ctx_audit.source.agents.sites import Site, lines_matching, scope_at, sites_in
+from ctx_audit.source.agents.sites import Site, scope_at, sites_in
 from ctx_audit.source.evaluation.evaluator import Evaluator
 from ctx_audit.source.project import Project
 from ctx_audit.source.syntax import nodes as n
 
-_FEW_FILES = 20
+_FEW_FILES = 20  # so few are all parsed, and any that is broken is reported
 _MOST_VARIANTS = 30
+_SHORT_PROMPT = 100  # characters
+_MOST_YOUNG_OBJECTS = 1_500_000
 _RECURSION_LIMIT = 6000
 
 
@@ -27,11 +29,12 @@ def find_agents(paths: Sequence[str], root: str) -> Reading:
     project = Project(paths, root)
     with _deep_recursion():
         candidates = distinct(_Search(project).candidates())
-        names: Counter[str] = Counter()
+        names: Counter[tuple[str, str]] = Counter()
         contexts = []
         for candidate in candidates:
-            names[candidate.name] += 1
-            contexts.append(_context(candidate, names[candidate.name]))
+            key = candidate.call.origin.path, candidate.name
+            names[key] += 1
+            contexts.append(_context(candidate, names[key]))
     return Reading(contexts, project.problems)
 
 
@@ -40,7 +43,7 @@ def _deep_recursion() -> Iterator[None]:
     """A value that is built in many steps is worked out through as many frames."""
     limit, collects = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.disable()  # it would walk every syntax tree again and again; the search collects after each lead
+    gc.disable()  # it would walk every syntax tree again and again; the search collects for itself
     try:
         yield
     finally:
@@ -53,14 +56,16 @@ class _Search:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._evaluator = Evaluator(project)
-        self._callers = Callers(self._evaluator)
+        self._lines_by_file = {file: promising_lines(data, project.is_small) for file, data in project.sources.items()}
+        self._callers = Callers(self._evaluator, [file for file, lines in self._lines_by_file.items() if lines])
         self._variants_left = 0
         self._lines: set[Line] = set()  # of the prompts that fuller leads have reached
 
     def candidates(self) -> list[Candidate]:
         found: list[Candidate] = []
         for lead, additions in sorted(self._grouped(list(self._leads())), key=lambda group: -group[0].form):
-            gc.collect(0)
+            if gc.get_count()[0] > _MOST_YOUNG_OBJECTS:
+                gc.collect(0)
             self._variants_left = _MOST_VARIANTS
             try:
                 variants = self._variants(lead, additions, {})
@@ -74,10 +79,8 @@ class _Search:
         return sorted(found, key=lambda candidate: (candidate.call.origin.path, candidate.call.origin.line or 0))
 
     def _leads(self) -> Iterator[Lead]:
-        sources = self._project.sources
-        for file, data in sources.items():
-            lines = lines_matching(data.lower(), TRIGGERS)
-            if (lines or len(sources) <= _FEW_FILES) and (module := self._project.module(file)):
+        for file, lines in self._lines_by_file.items():
+            if (lines or len(self._lines_by_file) <= _FEW_FILES) and (module := self._project.module(file)):
                 yield from filter(None, map(lead_at, sites_in(module, lines)))
 
     def _grouped(self, leads: list[Lead]) -> Iterator[tuple[Lead, list[Site]]]:
@@ -103,17 +106,20 @@ class _Search:
         self._variants_left -= 1
         self._evaluator.restart({wanted: self._callers.given(wanted, site) for wanted, site in givens.items()})
         draft = draft_of(lead, additions, self._evaluator)
-        name = self._name([lead.site, *givens.values()][-1], own_name(lead, draft))
+        name = self._name(lead, [lead.site, *givens.values()][-1], own_name(lead, draft))
         candidate = Candidate(lead, name, draft.call(), [(piece.role, piece.text) for piece in draft.pieces])
         found = [candidate]
-        if lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines:
+        # What only passes a prompt on under its own name leaves the finding of it to the leads of its callers.
+        is_relay = lead.form in (Form.OWN_CALL, Form.NAME) and not draft.tools and not candidate.lines
+        is_relay = is_relay and not any(unknown.wants and unknown.wants.is_key for unknown in draft.unknowns)
+        if is_relay or (lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines):
             return found
         wants = dict.fromkeys(u.wants for u in draft.unknowns if u.wants and u.wants.node not in givens)
         told = [
             (want.node, site)
             for want in wants
             if len(givens) < MOST_CALLERS_DEEP
-            for site in self._callers.telling(want)
+            for site in self._callers.telling(want, is_wide=candidate.size > _SHORT_PROMPT or want.is_key)
         ]
         for wanted, site in dict.fromkeys(told):
             if wanted is told[0][0] and self._variants_left > 0:
@@ -121,8 +127,8 @@ class _Search:
                 found += self._variants(lead, additions, givens | {wanted: site})
         return found
 
-    def _name(self, site: Site, own: str) -> str:
-        file = os.path.splitext(os.path.relpath(site.module.file, self._project.root))[0].replace(os.sep, "/")
+    def _name(self, lead: Lead, site: Site, own: str) -> str:
+        file = PurePath(lead.site.module.file).stem
         owners = [node.name for node in site.path if isinstance(node, n.Class | n.Function) and node.name]
         variables = [n.spelling(node.target) for node in site.path if isinstance(node, n.Assign)]
         added = addition(site.node)

@@ -1,8 +1,7 @@
 """Places in a module's syntax, and the variables in force there."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +18,8 @@ from ctx_audit.source.evaluation.words import cause_at
 from ctx_audit.source.project import Module
 from ctx_audit.source.syntax import nodes as n
 
+_LEAVES = {n.Name, n.String, n.Constant, n.Import}
+
 
 class Site(NamedTuple):
     module: Module
@@ -29,26 +30,19 @@ class Site(NamedTuple):
         return self.path[-1]
 
 
-def lines_matching(data: bytes, patterns: Iterable[bytes]) -> list[int]:
-    lines, line, position = [], 1, 0
-    for offset in sorted(match.start() for pattern in patterns for match in re.finditer(pattern, data)):
-        line += data.count(b"\n", position, offset)
-        lines.append(line)
-        position = offset
-    return lines
-
-
 def sites_in(module: Module, lines: list[int]) -> Iterator[Site]:
-    """Every node outside the functions that hold none of `lines`, in source order."""
+    """Every node outside the functions and classes that hold none of `lines`, in source order."""
     pending: list[tuple[n.Node, ...]] = [(node,) for node in reversed(module.body)]
     while pending:
         path = pending.pop()
         node = path[-1]
+        if isinstance(node, n.Function | n.Class):
+            first = min([node.lines.start, *(d.at.line or 0 for d in getattr(node, "decorators", []))])
+            if bisect_left(lines, first) == bisect_left(lines, node.lines.stop):
+                continue
         yield Site(module, path)
-        below = list(n.children(node))
-        if isinstance(node, n.Function) and bisect_left(lines, node.lines.start) < bisect_left(lines, node.lines.stop):
-            below += node.body
-        pending += [(*path, child) for child in reversed(below) if type(child) not in (n.Name, n.String, n.Constant)]
+        below = [*n.children(node), *node.body] if isinstance(node, n.Function) else list(n.children(node))
+        pending += [(*path, child) for child in reversed(below) if type(child) not in _LEAVES]
 
 
 def scope_at(site: Site, evaluator: Evaluator) -> Scope:

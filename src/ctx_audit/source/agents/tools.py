@@ -96,7 +96,7 @@ def _configured(definition: Definition, options: Value) -> Definition:
 
 def _of_function(function: Closure) -> Definition:
     node, scope = function.node, function.scope
-    doc = Strand(_doc(node.doc))
+    doc = Strand(_doc(node.inside.doc))
     members = {}
     for parameter in node.parameters[bool(scope.frame.cls) :]:
         words = " ".join(map(n.spelling, _parts(parameter.annotation))) if parameter.annotation else ""

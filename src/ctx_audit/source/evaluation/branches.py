@@ -35,7 +35,8 @@ def truth_of(value: Value) -> bool | None:
         case Words():
             return any(isinstance(part, Literal) for part in value.parts) or (None if value.parts else False)
         case Items():
-            return any(not item.guard for item in value.items) or (None if value.items else False)
+            # A list that looks empty is more often filled in a way that was not followed.
+            return any(not item.guard for item in value.items) or None
         case Record(cls=None) if not value.fields:
             return None  # false in Python, true in JavaScript
         case Choice():

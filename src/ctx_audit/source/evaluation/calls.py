@@ -135,8 +135,8 @@ def call_function(function: Closure, arguments: Arguments) -> Value:
     if result is None:
         wants = Want(cls.node, (node.name,)) if cls and is_abstract else None
         result = Opaque(name, arguments.at, arguments=arguments, wants=wants)
-    if isinstance(result, Opaque) and node.returns and not result.type:
-        result = replace(result, type=function.scope.lazy(node.returns))
+    if isinstance(result, Opaque) and node.inside.returns and not result.type:
+        result = replace(result, type=function.scope.lazy(node.inside.returns))
     return passing(fetched(result, name, arguments), arguments.at) if node.name else result
 
 

@@ -40,7 +40,16 @@ _CARRIERS = {"Runtime": "context", "RunContextWrapper": "context", "ToolRuntime"
 
 def _name(node: n.Name, scope: Scope) -> Value:
     if found := scope.find(node.name):
-        return found.get()
+        value = found.get()
+        # A variable outside that starts as nothing is there for some other function to set.
+        is_unset = (
+            isinstance(value, Scalar) and not value.value and node.name not in scope.names and not node.name.isupper()
+        )
+        return (
+            named(Opaque(node.name, node.at), node.name, node.at)
+            if is_unset and not scope.is_parameter(node.name)
+            else value
+        )
     module = scope.frame.module
     if node.name in ("__file__", "__filename", "__dirname"):
         return literal(os.path.dirname(module.file) if node.name == "__dirname" else module.file, node.at)

@@ -61,6 +61,11 @@ class Scope:
             scope = frame.outer
         return None
 
+    def is_parameter(self, name: str) -> bool:
+        """Of this function or one around it."""
+        parameters = self.frame.stack[-1].parameters if self.frame.stack else []
+        return any(p.name == name for p in parameters) or bool(self.frame.outer and self.frame.outer.is_parameter(name))
+
     def bind(self, name: str, value: Lazy) -> "Scope":
         # A new name cannot change what earlier code means, so it needs no copy.
         if self.find(name) is None:

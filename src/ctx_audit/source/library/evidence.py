@@ -79,7 +79,7 @@ def length_of(value: Value, at: Origin, scope: Scope) -> Opaque:
 
 
 def size_of(value: Value, at: Origin, scope: Scope) -> Value:
-    if isinstance(value, Items) and not any(item.guard for item in value.items):
+    if isinstance(value, Items) and value.items and not any(item.guard for item in value.items):
         return Scalar(len(value.items))
     text = string_of(value)
     return length_of(value, at, scope) if text is None else Scalar(len(text))

@@ -110,22 +110,36 @@ class Parameter(NamedTuple):
     stars: int = 0
 
 
-@dataclass(eq=False)
-class Function(Node):
-    """Its body is lowered on first use: most functions have nothing to do with a prompt."""
+class Inside(NamedTuple):
+    """All of a function but its name and decorators."""
 
-    name: str
     parameters: list[Parameter]
-    lower: Callable[[], list[Node]]
-    lines: range
-    source: bytes = b""
-    decorators: list[Node] = field(default_factory=list)
+    body: list[Node]
     doc: String | None = None
     returns: Node | None = None
 
+
+@dataclass(eq=False)
+class Function(Node):
+    """Its inside is lowered on first use: most functions have nothing to do with a prompt."""
+
+    name: str
+    lower: Callable[[], Inside]
+    lines: range
+    source: bytes = b""
+    decorators: list[Node] = field(default_factory=list)
+
     @cached_property
-    def body(self) -> list[Node]:
+    def inside(self) -> Inside:
         return self.lower()
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return self.inside.parameters
+
+    @property
+    def body(self) -> list[Node]:
+        return self.inside.body
 
     @cached_property
     def marks(self) -> set[str]:
@@ -138,6 +152,7 @@ class Class(Node):
     name: str
     bases: list[Node]
     body: list[Node]
+    lines: range
     doc: String | None = None
 
 
@@ -170,10 +185,10 @@ class Exit(Node):
 
 def children(node: Node) -> Iterator[Node]:
     """The nodes directly below, a function's body apart."""
-    for name, value in vars(node).items():
+    for value in vars(node).values():
         if isinstance(value, Node):
             yield value
-        elif type(value) is list and not (type(node) is Function and name != "decorators"):
+        elif type(value) is list:
             yield from value
 
 

@@ -3,27 +3,44 @@
 import ast
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import decode_source
+from typing import cast
 
 from ctx_audit.model import AuditError, Origin
 from ctx_audit.source.syntax import nodes as n
 from ctx_audit.source.syntax.positions import Positions
 from ctx_audit.source.syntax.python_expressions import OPERATORS, PythonExpressions
+from ctx_audit.source.syntax.python_outline import outline
+
+_LARGE_FILE = 8000
 
 
-def parse_python(path: str, data: bytes) -> list[n.Node]:
+def parse_python(path: str, data: bytes, may_outline: bool) -> list[n.Node]:
+    """With `may_outline`, a syntax error inside a function of a large file goes unreported."""
     try:
-        text = decode_source(data)
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+        positions = Positions(path, decode_source(data).encode())
+        if may_outline and len(data) > _LARGE_FILE:
+            stubs, functions = outline(positions.data)
+            with suppress(SyntaxError):
+                return _Python(positions, functions).block(_parse(stubs))
+        return _Python(positions, {}).block(_parse(positions.data))
     except SyntaxError as error:
         raise AuditError(f"not valid Python: {error.msg}", path, error.lineno) from None
     except (ValueError, MemoryError) as error:
         raise AuditError(f"not valid Python: {error}", path) from None
-    return _Python(Positions(path, text.encode())).block(tree.body)
+
+
+def _parse(source: bytes) -> list[ast.stmt]:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source.decode()).body
 
 
 class _Python(PythonExpressions):
+    def __init__(self, positions: Positions, unparsed: dict[int, bytes]) -> None:
+        super().__init__(positions)
+        self._unparsed = unparsed
+
     def block(self, statements: Sequence[ast.stmt]) -> list[n.Node]:
         lowered: list[n.Node] = []
         for statement in statements:
@@ -67,12 +84,31 @@ class _Python(PythonExpressions):
         return doc if isinstance(doc, n.String) else None
 
     def _functiondef(self, node: ast.FunctionDef, at: Origin) -> list[n.Node]:
-        function = n.Function(at, node.name, self.parameters(node.args), lambda: self._body(node), self.lines(node))
-        function.source, function.doc = self.source(node), self._doc(node.body)
-        function.decorators, function.returns = self.each(node.decorator_list), self.optional(node.returns)
+        source = self._unparsed.get(node.lineno)
+        lines = range(node.lineno, node.lineno + source.count(b"\n") + 1) if source else self.lines(node)
+
+        def lower() -> n.Inside:
+            whole = self._parse_function(source, node) if source else node
+            doc, returns = self._doc(whole.body), self.optional(whole.returns)
+            return n.Inside(self.parameters(whole.args), self._body(whole), doc, returns)
+
+        function = n.Function(at, node.name, lower, lines, source or self.source(node), self.each(node.decorator_list))
         return [n.Assign(at, n.Name(at, node.name), function)]
 
     _asyncfunctiondef = _functiondef
+
+    def _parse_function(self, source: bytes, stub: ast.FunctionDef) -> ast.FunctionDef:
+        above = b"\n" * (stub.lineno - 2) + (b"if 1:\n" if stub.col_offset else b"\n")
+        for text in (above + source, self.positions.data):
+            with suppress(SyntaxError, ValueError):
+                nodes = (node for statement in _parse(text) for node in ast.walk(statement))
+                found = (
+                    f
+                    for f in nodes
+                    if isinstance(f, ast.FunctionDef | ast.AsyncFunctionDef) and f.lineno == stub.lineno
+                )
+                return cast(ast.FunctionDef, next(found, stub))
+        return stub
 
     def _body(self, node: ast.FunctionDef) -> list[n.Node]:
         """A generator fills a list and returns it."""
@@ -85,7 +121,10 @@ class _Python(PythonExpressions):
         return [n.Assign(result.at, result, n.ListOf(result.at, [])), *body, n.Exit(result.at, "return", result)]
 
     def _classdef(self, node: ast.ClassDef, at: Origin) -> list[n.Node]:
-        value = n.Class(at, node.name, self.each(node.bases), self.block(node.body), self._doc(node.body))
+        body = self.block(node.body)
+        last = getattr(body[-1], "value", None) if body else None
+        lines = range(node.lineno, last.lines.stop) if isinstance(last, n.Function) else self.lines(node)
+        value = n.Class(at, node.name, self.each(node.bases), body, lines, self._doc(node.body))
         return [n.Assign(at, n.Name(at, node.name), value)]
 
     def _import(self, node: ast.Import, at: Origin) -> list[n.Node]:

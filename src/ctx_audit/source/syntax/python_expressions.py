@@ -153,12 +153,12 @@ class PythonExpressions(ABC):
 
     def _lambda(self, node: ast.Lambda, at: Origin) -> n.Node:
         body: list[n.Node] = [n.Exit(at, "return", self.expression(node.body))]
-        return n.Function(at, "", self.parameters(node.args), lambda: body, self.lines(node))
+        return n.Function(at, "", lambda: n.Inside(self.parameters(node.args), body), self.lines(node))
 
     def _listcomp(self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp, at: Origin) -> n.Node:
         """A comprehension is a function that fills a list, called on the spot."""
 
-        def lower() -> list[n.Node]:
+        def lower() -> n.Inside:
             result = n.Name(at, "<result>")
             is_dict = isinstance(node, ast.DictComp)
             parts = self.each([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
@@ -167,9 +167,9 @@ class PythonExpressions(ABC):
                 for test in self.each(generator.ifs):
                     body = [n.If(at, test, body, [])]
                 body = [self.loop(generator.target, generator.iter, body)]
-            return [n.Assign(at, result, n.ListOf(at, [])), *body, n.Exit(at, "return", result)]
+            return n.Inside([], [n.Assign(at, result, n.ListOf(at, [])), *body, n.Exit(at, "return", result)])
 
-        items = n.Call(at, n.Function(at, "", [], lower, self.lines(node)), [])
+        items = n.Call(at, n.Function(at, "", lower, self.lines(node)), [])
         maker = {ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node))
         return n.Call(at, n.Name(at, maker), [items]) if maker else items
 

@@ -15,6 +15,10 @@ def _bind(at: Origin, name: str, value: n.Node) -> n.Node:
     return n.Assign(at, n.Name(at, name), value)
 
 
+def _lines(tree: Tree) -> range:
+    return range(tree.start_point[0] + 1, tree.end_point[0] + 2)
+
+
 class TypeScriptDeclarations(TypeScriptExpressions):
     @abstractmethod
     def statement(self, tree: Tree | None) -> list[n.Node]: ...
@@ -45,6 +49,10 @@ class TypeScriptDeclarations(TypeScriptExpressions):
         return lowered
 
     def function(self, tree: Tree, name: str = "", is_method: bool = False) -> n.Function:
+        source = self.positions.data[tree.start_byte : tree.end_byte]
+        return n.Function(self.at(tree), name, lambda: self._inside(tree, is_method), _lines(tree), source)
+
+    def _inside(self, tree: Tree, is_method: bool) -> n.Inside:
         at, lone = self.at(tree), tree.child_by_field_name("parameter")
         parameters = [n.Parameter(n.SELF, at)] if is_method else []
         prelude: list[n.Node] = []
@@ -62,17 +70,10 @@ class TypeScriptDeclarations(TypeScriptExpressions):
             parameters.append(
                 n.Parameter(variable.name, variable.at, default, annotation, int(pattern.type == "rest_pattern"))
             )
-
-        def lower() -> list[n.Node]:
-            body = tree.child_by_field_name("body")
-            if body and body.type != "statement_block":
-                return [*prelude, n.Exit(at, "return", self.expression(body))]
-            return prelude + self.statement(body)
-
-        lines = range(tree.start_point[0] + 1, tree.end_point[0] + 2)
-        return n.Function(
-            at, name, parameters, lower, lines, tree.text or b"", returns=self.optional(tree, "return_type")
-        )
+        body = tree.child_by_field_name("body")
+        is_expression = body is not None and body.type != "statement_block"
+        statements = [n.Exit(at, "return", self.field(tree, "body"))] if is_expression else self.statement(body)
+        return n.Inside(parameters, [*prelude, *statements], returns=self.optional(tree, "return_type"))
 
     def _run_variable_declarator(self, tree: Tree, at: Origin) -> list[n.Node]:
         target = tree.child_by_field_name("name")
@@ -88,7 +89,7 @@ class TypeScriptDeclarations(TypeScriptExpressions):
         clauses = [clause for part in parts_of(tree) if part.type == "class_heritage" for clause in parts_of(part)]
         bases = [self.field(clause, "value") for clause in clauses if clause.type == "extends_clause"]
         members = [self._member(member) for member in parts_of(tree.child_by_field_name("body"))]
-        return [_bind(at, name, n.Class(at, name, bases, [member for member in members if member]))]
+        return [_bind(at, name, n.Class(at, name, bases, [member for member in members if member], _lines(tree)))]
 
     _run_abstract_class_declaration = _run_class_declaration
 

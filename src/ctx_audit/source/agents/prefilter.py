@@ -1,0 +1,60 @@
+"""Which files are worth parsing, and which of their functions are worth a look. Parsing is most of the cost.
+
+Patterns are matched against lower-cased source. Each starts with a literal, which the regex engine finds fast.
+"""
+
+import re
+from collections.abc import Iterable
+
+# `= value` or `: value`, where the value is not a type, a comparison or nothing.
+_GIVEN = (
+    rb"[\"']?\s*(?::[^=\n(]{1,60})?(?:\+?=|:)\s*+"
+    rb"(?!=|none\b|null\b|undefined\b|true\b|false\b|\[\]|\"\"(?!\")|(?:str|string|bool|boolean|int|any)\b|"
+    rb"(?:optional|list|dict|union|sequence|iterable)\[)"
+)
+_PROMPT = rb"_?(?:prompts?|message|msg|instructions?|template|content)\w*+"
+
+# A file with one of these may hand a prompt or a tool over.
+_HANDS_OVER = [
+    rb"role[\"']?\s*[:=]\s*[\"']?[\w.]*(?:system|developer)\b",
+    rb"system(?:[\"'],(?<=[(\[][\"']system..)|,(?<=role\.system,)|\((?<=[._]system\()|[\"']\]\s*=[^=])",
+    rb"system(?:"
+    + _PROMPT
+    + rb"(?:\(|\.from|"
+    + _GIVEN
+    + rb"|,\n)|=(?<!\wsystem=)[^=]|[\"']?:(?<!\wsystem:) *[\w`\"'])",
+    rb"prompt(?:(?<=sys_prompt)|(?<=sysprompt)|(?<=@dynamic_prompt)|(?<=developer_prompt)|(?<=agent_prompt) ?[=(])",
+    rb"agent(?:(?:\[[^\n]{0,80}\]|<[^\n]{0,80}>)?\((?:\s*(?:[{\"']|\w+\s*[=,])))",
+    rb"instructions?(?:=|: *[`\"']|\((?<=(?:get|ild)_instructions\())",
+    rb"tools(?:\s*(?::[^=\n]{1,60})?[=:]\s*[\[{]\s*[\w{]|\((?<=bind_tools\()|\((?<=bindtools\()|\((?<=list_tools\())",
+    rb"tool(?:(?<=[@._]tool)(?:\(|_plain|\n(?<=[@.]tool\n))|\((?<=registertool\()|\((?<=addtool\())",
+    rb"\.(?:messages|completions|responses|chats)\.(?:create|stream|parse|tool_?runner)\(",
+    rb"generate(?:_?content\w*|text|object)\(",
+    rb"stream(?:text|object)\(",
+    rb"converse(?:_?stream)?(?:command)?\(",
+    rb"you are (?<=[\"'`\n]you are )",
+]
+_COMPILED = [re.compile(pattern) for pattern in _HANDS_OVER]
+# These say too little alone, so they count only in a small project.
+_PASSES_ON = [rb"messages", rb"tool", rb"invoke\(", rb"stream\(", rb"system", rb"instructions", rb"prompt", rb"agent\("]
+# A LangChain model is worth a look where a prompt is made, or imported.
+_INVOKES = rb"invoke\("
+_IMPORTS_PROMPT = rb"prompts?(?: import |[\"'];)"
+
+
+def promising_lines(data: bytes, is_thorough: bool) -> list[int]:
+    """The lines whose functions should be searched; none if the file should not be."""
+    text = data.lower()
+    if is_thorough:
+        return lines_matching(text, _HANDS_OVER + _PASSES_ON)
+    matching = [pattern.pattern for pattern in _COMPILED if pattern.search(text)]
+    return lines_matching(text, [*matching, _INVOKES]) if matching or re.search(_IMPORTS_PROMPT, text) else []
+
+
+def lines_matching(data: bytes, patterns: Iterable[bytes]) -> list[int]:
+    lines, line, position = [], 1, 0
+    for offset in sorted(match.start() for pattern in patterns for match in re.finditer(pattern, data)):
+        line += data.count(b"\n", position, offset)
+        lines.append(line)
+        position = offset
+    return lines
