@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ctx_audit.model import AuditError
-from ctx_audit.providers.settings import dig
+from ctx_audit.shapes import dig
 
 if TYPE_CHECKING:
     from anthropic import Anthropic

@@ -5,7 +5,7 @@ from typing import Any
 
 from ctx_audit.model import HOLE, Block, Call, Content, OutputSchema, Role, Text, Tool, ToolCall, ToolResult
 from ctx_audit.providers.framing.base import decoded
-from ctx_audit.providers.settings import members
+from ctx_audit.shapes import as_dict
 
 _ACCEPTED = ("messages", "system", "tools", "tool_choice", "thinking", "output_config", "cache_control", "speed")
 
@@ -46,7 +46,7 @@ def _part(content: Content) -> dict[str, Any] | None:
         case Text() if (text := content.text.replace(HOLE, "")).strip():
             return {"type": "text", "text": text}
         case ToolCall():
-            arguments = members(decoded(content.arguments))
+            arguments = as_dict(decoded(content.arguments))
             return {"type": "tool_use", "id": content.id or content.name, "name": content.name, "input": arguments}
         case ToolResult():
             return {"type": "tool_result", "tool_use_id": content.call_id or content.name, "content": content.text}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from ctx_audit.providers.settings import dig, elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -23,11 +23,11 @@ def reference_keys(reference: str) -> list[str]:
 
 def referenced(schema: dict[str, Any], root: Any) -> dict[str, Any] | None:
     """What the schema's `$ref` points to, if that is inside the root."""
-    reference = string(schema.get("$ref"))
+    reference = as_str(schema.get("$ref"))
     target = root if reference == "#" or reference.startswith("#/") else None
     for key in reference_keys(reference):
         is_index = isinstance(target, list) and key in map(str, range(len(target)))
-        target = elements(target)[int(key)] if is_index else dig(target, key)
+        target = as_list(target)[int(key)] if is_index else dig(target, key)
     return target if isinstance(target, dict) else None
 
 
@@ -35,11 +35,11 @@ def children(schema: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The schemas directly inside one, each with its keys."""
     for key, value in schema.items():
         if key in _MAPS:
-            yield from (((key, name), child) for name, child in members(value).items() if isinstance(child, dict))
+            yield from (((key, name), child) for name, child in as_dict(value).items() if isinstance(child, dict))
         elif key in _APPLICATORS and isinstance(value, dict):
             yield (key,), value
         elif key in _APPLICATORS:
-            yield from (((key, at), child) for at, child in enumerate(elements(value)) if isinstance(child, dict))
+            yield from (((key, at), child) for at, child in enumerate(as_list(value)) if isinstance(child, dict))
 
 
 def subschemas(root: Any) -> Iterator[tuple[Path, dict[str, Any]]]:
@@ -54,7 +54,7 @@ def subschemas(root: Any) -> Iterator[tuple[Path, dict[str, Any]]]:
 def types_of(schema: dict[str, Any]) -> list[str]:
     """In lower case: Gemini writes them in capitals."""
     kind = schema.get("type")
-    return [name.lower() for name in (elements(kind) or [kind]) if isinstance(name, str)]
+    return [name.lower() for name in (as_list(kind) or [kind]) if isinstance(name, str)]
 
 
 class Inliner:
@@ -69,11 +69,11 @@ class Inliner:
 
     def enter(self, schema: Any, trail: tuple[int, ...]) -> tuple[dict[str, Any], tuple[int, ...]]:
         """The schema with its reference merged in, and the trail to hand to its children."""
-        found = members(schema)
+        found = as_dict(schema)
         if len(trail) > self._DEEPEST:
             return {}, trail
-        if len(wrapped := elements(found.get("allOf"))) == 1:
-            found = members(wrapped[0]) | {key: value for key, value in found.items() if key != "allOf"}
+        if len(wrapped := as_list(found.get("allOf"))) == 1:
+            found = as_dict(wrapped[0]) | {key: value for key, value in found.items() if key != "allOf"}
         target = referenced(found, self._root)
         if target is None:
             return found, (*trail, id(schema))

@@ -1,26 +1,13 @@
-"""Lenient access to a request's settings and schemas, in which any field may be of any type."""
+"""A request's settings, in each API's spelling."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
-def dig(value: Any, *keys: str) -> Any:
-    """The value at a path of keys; None where the path ends early."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+members, elements, string = as_dict, as_list, as_str
 
-
-def members(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def elements(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
+__all__ = ["dig"]
 
 
 class ToolChoice(NamedTuple):
@@ -31,8 +18,8 @@ class ToolChoice(NamedTuple):
 def tool_choice(settings: Mapping[str, Any]) -> ToolChoice:
     """The choice in Anthropic's, OpenAI's or Bedrock's spelling."""
     choice = settings.get("tool_choice") or settings.get("function_call") or dig(settings, "toolConfig", "toolChoice")
-    name = string(dig(choice, "name") or dig(choice, "function", "name") or dig(choice, "tool", "name"))
-    mode = string(choice) or dig(choice, "type") or next(iter(members(choice)), "")
+    name = as_str(dig(choice, "name") or dig(choice, "function", "name") or dig(choice, "tool", "name"))
+    mode = as_str(choice) or dig(choice, "type") or next(iter(as_dict(choice)), "")
     return ToolChoice(bool(name) or mode in ("any", "required"), name)
 
 
@@ -43,4 +30,4 @@ def claude_setting(settings: Mapping[str, Any], name: str) -> Any:
 
 def media_resolution(settings: Mapping[str, Any]) -> str:
     config = settings.get("generationConfig") or settings.get("generation_config")
-    return string(dig(config, "mediaResolution") or dig(config, "media_resolution")) if config else ""
+    return as_str(dig(config, "mediaResolution") or dig(config, "media_resolution")) if config else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ctx_audit.model import Call, Content, Media, Opaque, Thinking, Tool, ToolCall
 from ctx_audit.model.content import SignedText
-from ctx_audit.providers.settings import dig
+from ctx_audit.shapes import dig
 
 _ENCRYPTED = "encrypted reasoning"
 _STORED = "the conversation stored at the provider"

@@ -9,7 +9,8 @@ from ctx_audit.model import Block, Call, History, Media, Opaque, OutputSchema, R
 from ctx_audit.model.content import Document
 from ctx_audit.providers.framing.base import Frame, Framing, call_behind, decoded
 from ctx_audit.providers.framing.images import claude_image
-from ctx_audit.providers.settings import claude_setting, dig, members, string, tool_choice
+from ctx_audit.providers.settings import claude_setting, tool_choice
+from ctx_audit.shapes import as_dict, as_str, dig
 
 
 class _Costs(NamedTuple):
@@ -63,7 +64,7 @@ class ClaudeFraming(Framing):
         return tokens + document.cited * _CITED_SENTENCE * len(_SENTENCE_END.findall(document.text))
 
     def tool_call(self, call: ToolCall) -> int:
-        arguments = members(decoded(call.arguments)) or ({"": call.arguments} if call.arguments.strip("{} ") else {})
+        arguments = as_dict(decoded(call.arguments)) or ({"": call.arguments} if call.arguments.strip("{} ") else {})
         lines = [f'<parameter name="{name}">{_argument(value)}</parameter>\n' for name, value in arguments.items()]
         tokens = self.count(f'<invoke name="{call.name}">\n{"".join(lines)}</invoke>')
         return tokens + self._costs.argument * len(lines)
@@ -76,7 +77,7 @@ class ClaudeFraming(Framing):
 
     def loaded_tools(self, content: Opaque) -> list[str]:
         if content.kind == "tool_addition":
-            return [string(dig(decoded(content.json), "tool", "name"))]
+            return [as_str(dig(decoded(content.json), "tool", "name"))]
         return re.findall(r'"tool_name":"([^"]*)"', content.json) if "tool_reference" in content.json else []
 
     def frame(self, call: Call, cited: bool) -> Frame:

@@ -8,7 +8,7 @@ from ctx_audit.providers.framing.base import Frame, Framing, decoded
 from ctx_audit.providers.framing.images import gemini_image, tiled_gemini_image
 from ctx_audit.providers.framing.python_stub import stub
 from ctx_audit.providers.schemas import subschemas
-from ctx_audit.providers.settings import dig, elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _QUOTE = "<unused0>"  # stands for the one-token delimiter around a string
 _CONTROL_TOKENS = 2  # around a declaration, a call or a result
@@ -54,7 +54,7 @@ class PythonGeminiFraming(GeminiFraming):
         return self.count(stub(tool))
 
     def tool_call(self, call: ToolCall) -> int:
-        arguments = members(decoded(call.arguments))
+        arguments = as_dict(decoded(call.arguments))
         listed = ", ".join([f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items()])
         return self.count(f"print(default_api.{call.name}({listed}))") + 1
 
@@ -91,9 +91,9 @@ class VertexFraming(GeminiFraming):
     def _schema(self, root: Any) -> int:
         tokens = 0
         for _, schema in subschemas(root):
-            words = [schema.get("description"), schema.get("format"), *members(schema.get("properties"))]
-            words += elements(schema.get("enum")) + elements(schema.get("required"))
-            tokens += ("type" in schema) + sum([self.count(string(word)) for word in words])
+            words = [schema.get("description"), schema.get("format"), *as_dict(schema.get("properties"))]
+            words += as_list(schema.get("enum")) + as_list(schema.get("required"))
+            tokens += ("type" in schema) + sum([self.count(as_str(word)) for word in words])
         return tokens
 
     def _leaves(self, value: Any) -> int:

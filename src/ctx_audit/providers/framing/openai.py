@@ -23,7 +23,8 @@ from ctx_audit.providers.framing.base import Frame, Framing, call_behind, decode
 from ctx_audit.providers.framing.images import openai_image
 from ctx_audit.providers.framing.typescript import comment, declaration
 from ctx_audit.providers.schemas import subschemas
-from ctx_audit.providers.settings import dig, elements, members, string, tool_choice
+from ctx_audit.providers.settings import tool_choice
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _MESSAGE = 4
 _CHANNEL = 2  # a reasoning model's reply names its channel
@@ -60,7 +61,7 @@ class _OpenAIFraming(Framing):
 
     def tool(self, tool: Tool) -> int:
         grammar = dig(decoded(tool.extra_json), "format")
-        definition = string(dig(grammar, "definition") or dig(grammar, "grammar", "definition"))
+        definition = as_str(dig(grammar, "definition") or dig(grammar, "grammar", "definition"))
         return self.count(declaration(tool)) + (self.count(definition) + _CUSTOM_TOOL if definition else 0)
 
     def deferred_tool(self, tool: Tool) -> int:
@@ -89,8 +90,8 @@ class _OpenAIFraming(Framing):
     def opaque(self, block: Opaque) -> int:
         if block.kind not in ("additional_tools", "tool_search_output"):
             return 0
-        added = map(members, elements(dig(decoded(block.json), "tools")))
-        tools = [Tool(string(t.get("name")), string(t.get("description")), to_json(t.get("parameters"))) for t in added]
+        added = map(as_dict, as_list(dig(decoded(block.json), "tools")))
+        tools = [Tool(as_str(t.get("name")), as_str(t.get("description")), to_json(t.get("parameters"))) for t in added]
         return _ADDED_TOOLS - _MESSAGE + sum(map(self.tool, tools))
 
     def frame(self, call: Call, cited: bool) -> Frame:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ctx_audit.model import Tool
 from ctx_audit.providers.schemas import Inliner, types_of
-from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "object": "dict", "null": "None"}
 
@@ -25,29 +25,29 @@ class _Writer:
 
     def fields(self, schema: dict[str, Any], owner: str, trail: tuple[int, ...]) -> tuple[list[str], str]:
         """An object's annotated fields, and their lines in its docstring."""
-        required = set(map(string, elements(schema.get("required"))))
+        required = set(map(as_str, as_list(schema.get("required"))))
         fields, manual = [], []
-        for name, value in members(schema.get("properties")).items():
+        for name, value in as_dict(schema.get("properties")).items():
             field, inner_trail = self.inliner.enter(value, trail)
             annotation = self._annotation(field, owner + _class_name(name), inner_trail)
             optional = "" if name in required else f" | None = {field.get('default')!r}"
             fields.append(f"{name}: {annotation}{optional}")
-            manual.append(f"    {name}: {string(field.get('description'))}\n")
+            manual.append(f"    {name}: {as_str(field.get('description'))}\n")
         return fields, "".join(manual)
 
     def _annotation(self, schema: dict[str, Any], name: str, trail: tuple[int, ...]) -> str:
-        if values := elements(schema.get("enum")):
+        if values := as_list(schema.get("enum")):
             return f"Literal{values!r}"
-        if choices := elements(schema.get("anyOf") or schema.get("any_of")):
+        if choices := as_list(schema.get("anyOf") or schema.get("any_of")):
             return f"Union[{', '.join([self._nested(choice, name, trail) for choice in choices])}]"
         kind = next(iter(types_of(schema)), "")
         if kind == "array":
             return f"list[{self._nested(schema.get('items'), name, trail)}]"
-        if not members(schema.get("properties")):
+        if not as_dict(schema.get("properties")):
             return _TYPES.get(kind, "Any")
         fields, manual = self.fields(schema, name, trail)
         self.classes.append(
-            f'@dataclasses.dataclass(kw_only=True)\nclass {name}:\n  """{string(schema.get("description"))}\n\n'
+            f'@dataclasses.dataclass(kw_only=True)\nclass {name}:\n  """{as_str(schema.get("description"))}\n\n'
             f'  Attributes:\n{manual}  """\n{"".join([f"  {field}{chr(10)}" for field in fields])}\n\n'
         )
         return name

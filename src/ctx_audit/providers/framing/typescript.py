@@ -4,7 +4,7 @@ from typing import Any
 
 from ctx_audit.model import Tool, to_json
 from ctx_audit.providers.schemas import Inliner, types_of
-from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 
 def declaration(tool: Tool) -> str:
@@ -12,20 +12,20 @@ def declaration(tool: Tool) -> str:
     inliner = Inliner(tool.schema)
     schema, trail = inliner.enter(tool.schema, ())
     parameters = ""
-    if members(schema.get("properties")):
+    if as_dict(schema.get("properties")):
         parameters = f"_: {comment(schema.get('title'))}{comment(schema.get('description'))}"
         parameters += _object(schema, inliner, trail)
     return f";\n\n{comment(tool.description)}type {tool.name} = ({parameters}) => any"
 
 
 def comment(text: Any) -> str:
-    return "".join([f"// {line}\n" for line in map(str.strip, string(text).split("\n")) if line])
+    return "".join([f"// {line}\n" for line in map(str.strip, as_str(text).split("\n")) if line])
 
 
 def _type(schema: dict[str, Any], inliner: Inliner, trail: tuple[int, ...]) -> str:
-    if values := elements(schema.get("enum")) or ([schema["const"]] if "const" in schema else []):
+    if values := as_list(schema.get("enum")) or ([schema["const"]] if "const" in schema else []):
         return " | ".join(map(to_json, values))
-    if choices := elements(schema.get("anyOf") or schema.get("oneOf")):
+    if choices := as_list(schema.get("anyOf") or schema.get("oneOf")):
         return " | ".join([_nested(choice, inliner, trail) for choice in choices])
     kinds = dict.fromkeys(types_of(schema)) or ["object" if "properties" in schema else "any"]
     return " | ".join([_named(kind, schema, inliner, trail) for kind in kinds])
@@ -40,18 +40,18 @@ def _named(kind: str, schema: dict[str, Any], inliner: Inliner, trail: tuple[int
     if kind == "array":
         item = _nested(schema.get("items"), inliner, trail)
         return f"Array<{item}>" if "{" in item else f"{item}[]"
-    if kind == "object" and members(schema.get("properties")):
+    if kind == "object" and as_dict(schema.get("properties")):
         return _object(schema, inliner, trail)
     return "number" if kind == "integer" else kind
 
 
 def _object(schema: dict[str, Any], inliner: Inliner, trail: tuple[int, ...]) -> str:
-    required = set(map(string, elements(schema.get("required"))))
+    required = set(map(as_str, as_list(schema.get("required"))))
     fields, lines = [], []
     for name, value in schema["properties"].items():
         field, inner_trail = inliner.enter(value, trail)
         fields.append(f"{name}{'' if name in required else '?'}: {_type(field, inliner, inner_trail)}")
-        default = f" // default: {string(field['default']) or to_json(field['default'])}" if "default" in field else ""
+        default = f" // default: {as_str(field['default']) or to_json(field['default'])}" if "default" in field else ""
         lines.append(f"{comment(field.get('title'))}{comment(field.get('description'))}{fields[-1]},{default}\n")
     body = "".join(lines)
     return f"{{\n{body}}}" if "//" in body else f"{{ {', '.join(fields)} }}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.providers.refusals.target import Target
 from ctx_audit.providers.schemas import Path, children, referenced, subschemas, types_of
-from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 # The documentation also lists bounds on length, but a request with minLength was seen to be accepted.
 _NOT_FOR_CLAUDE = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "maxItems")
@@ -34,7 +34,7 @@ def claude_totals(schemas: list[Any], strict_tools: int) -> Iterator[Fault]:
     for root in schemas:
         for _, schema in subschemas(root):
             optional += len(_optional(schema))
-            fields = map(members, members(schema.get("properties")).values())
+            fields = map(as_dict, as_dict(schema.get("properties")).values())
             unions += sum("anyOf" in field or len(types_of(field)) > 1 for field in fields)
     remedy = "turn strict off where it matters least, or simplify the schemas"
     for what, count, most in (
@@ -54,11 +54,11 @@ def _for_claude(root: Any) -> Iterator[Fault]:
             yield Fault(
                 "keyword", (*path, "minItems"), "minItems above 1 in strict mode", "state it in the description"
             )
-        if "$ref" in schema and not string(schema["$ref"]).startswith("#"):
+        if "$ref" in schema and not as_str(schema["$ref"]).startswith("#"):
             yield Fault(
                 "outside", (*path, "$ref"), "a reference to another document in strict mode", "copy it into $defs"
             )
-        for name, field in members(schema.get("properties")).items():
+        for name, field in as_dict(schema.get("properties")).items():
             if isinstance(field, bool):
                 yield Fault(
                     "untyped",
@@ -73,7 +73,7 @@ def _for_claude(root: Any) -> Iterator[Fault]:
 
 
 def _for_openai(root: Any) -> Iterator[Fault]:
-    if "anyOf" in members(root) or ("$ref" not in members(root) and members(root).get("type") != "object"):
+    if "anyOf" in as_dict(root) or ("$ref" not in as_dict(root) and as_dict(root).get("type") != "object"):
         yield Fault(
             "root", (), "a root that is not one object in strict mode", "wrap it in an object with one property"
         )
@@ -86,8 +86,8 @@ def _for_openai(root: Any) -> Iterator[Fault]:
             yield Fault("optional", (*path, "properties", name), f"the optional property {name} in strict mode", remedy)
         if path.count("properties") > 10:
             yield Fault("depth", path, "objects nested more than 10 deep in strict mode", "flatten them")
-        names, enum = members(schema.get("properties")), elements(schema.get("enum"))
-        enum_length = sum(map(len, map(string, enum)))
+        names, enum = as_dict(schema.get("properties")), as_list(schema.get("enum"))
+        enum_length = sum(map(len, map(as_str, enum)))
         if len(enum) > _LONG_ENUM and enum_length > 15_000:
             what = f"an enum of over {_LONG_ENUM} values and 15,000 characters in strict mode"
             yield Fault("enum", (*path, "enum"), what, "take a string, and check it in code")
@@ -116,8 +116,8 @@ def _keywords(path: Path, schema: dict[str, Any], refused: tuple[str, ...]) -> I
 
 
 def _optional(schema: dict[str, Any]) -> list[str]:
-    required = set(map(string, elements(schema.get("required"))))
-    return [name for name in members(schema.get("properties")) if name not in required]
+    required = set(map(as_str, as_list(schema.get("required"))))
+    return [name for name in as_dict(schema.get("properties")) if name not in required]
 
 
 def _recursion(root: Any) -> Path | None:

@@ -8,7 +8,8 @@ from ctx_audit.providers.refusals import strict
 from ctx_audit.providers.refusals.strict import Fault
 from ctx_audit.providers.refusals.target import Refusal, Target
 from ctx_audit.providers.schemas import subschemas, types_of
-from ctx_audit.providers.settings import members, tool_choice
+from ctx_audit.providers.settings import tool_choice
+from ctx_audit.shapes import as_dict
 
 _SHORT_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}"), "at most 64 letters, digits, _ and -"
 _NAMES = {
@@ -95,7 +96,7 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
         if tool.schema_pointer == "/parameters" and "eclarations/" in (block.origin.pointer or ""):
             yield from _gemini_faults(tool)
         return
-    root = members(tool.schema)
+    root = as_dict(tool.schema)
     is_absent = tool.schema == {} and call.api is not Api.ANTHROPIC
     needs_type = target.is_claude or "type" in root or not isinstance(tool.schema, dict)
     if needs_type and not is_absent and root.get("type") != "object":
@@ -109,7 +110,7 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
         yield Fault(
             "root", (word,), f"{word} at the root", "list the properties at the root, or move the union into one"
         )
-    for name in members(root.get("properties")) if target.is_claude else ():
+    for name in as_dict(root.get("properties")) if target.is_claude else ():
         if not _CLAUDE_PARAMETER.fullmatch(name):
             remedy = "use at most 64 letters, digits, _, . and -"
             yield Fault("parameter", ("properties", name), f"the parameter name {name!r}", remedy)
