@@ -3,7 +3,7 @@
 import re
 
 from ctx_audit.model import AuditError, Literal, Origin, Template
-from ctx_audit.readers.templates.format_strings import parse_format, recognise_format
+from ctx_audit.readers.templates.format_strings import has_fields, parse_format, recognise_format
 from ctx_audit.readers.templates.handlebars import parse_handlebars
 from ctx_audit.readers.templates.jinja import parse_jinja
 from ctx_audit.readers.templates.names import volatility_of_name, volatility_of_time_format
@@ -38,7 +38,8 @@ def parse_template(
     if syntax == "format":
         return parse_format(text, origin, filler)
     if syntax is None and "{" in text:
-        if _HANDLEBARS.search(text):
+        # Beside `{name}` fields, `{{name}}` is an escaped brace.
+        if _HANDLEBARS.search(text) and ("{{#" in text or not has_fields(text)):
             return parse_handlebars(text, origin, filler)
         return recognise_format(text, origin, filler)
     return (Literal(text, origin),) if text else ()

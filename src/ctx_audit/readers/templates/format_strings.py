@@ -17,14 +17,17 @@ def parse_format(text: str, origin: Origin, filler: Filler) -> Template:
     return _split(text, origin, _FIELD.finditer(text), filler)
 
 
+def has_fields(text: str) -> bool:
+    return any(field["name"] for field in _outside_code(text))
+
+
 def recognise_format(text: str, origin: Origin, filler: Filler) -> Template:
     """Text of no declared syntax is a format string only if its prose has a named field."""
-    fields = list(_outside_code(text))
-    if not any(field["name"] for field in fields):
+    if not has_fields(text):
         return (Literal(text, origin),)
     # `}}` also ends nested JSON; it is an escape only where `{{` is used too.
     escapes = "{{" in text
-    return _split(text, origin, (field for field in fields if field["name"] or escapes), filler)
+    return _split(text, origin, (field for field in _outside_code(text) if field["name"] or escapes), filler)
 
 
 def _outside_code(text: str) -> Iterator[re.Match[str]]:

@@ -145,6 +145,8 @@ class Draft:
 
     def _add_items(self, items: Items, manner: Manner) -> None:
         start = len(self.pieces)
+        if manner.role and any(message_in(item.value.get()) for item in items.items):
+            manner = replace(manner, role=None)
         for item in items.items:
             if item.guard is EARLIER and manner.role is None:
                 # What came before was built once, for the whole conversation.

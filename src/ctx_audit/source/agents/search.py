@@ -114,12 +114,14 @@ class _Search:
         is_relay = is_relay and not any(unknown.wants and unknown.wants.is_key for unknown in draft.unknowns)
         if is_relay or (lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines):
             return found
+        is_sent = lead.form in (Form.LIBRARY_CALL, Form.MESSAGE) and bool(candidate.call.system)
+        is_wide = self._project.is_small or is_sent or candidate.size > _SHORT_PROMPT
         wants = dict.fromkeys(u.wants for u in draft.unknowns if u.wants and u.wants.node not in givens)
         told = [
             (want.node, site)
             for want in wants
             if len(givens) < MOST_CALLERS_DEEP
-            for site in self._callers.telling(want, is_wide=candidate.size > _SHORT_PROMPT or want.is_key)
+            for site in self._callers.telling(want, is_wide or want.is_key)
         ]
         for wanted, site in dict.fromkeys(told):
             if wanted is told[0][0] and self._variants_left > 0:

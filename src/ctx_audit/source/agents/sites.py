@@ -85,7 +85,9 @@ def _in_loop(loop: n.Loop, outer: Scope) -> Scope:
         names[name] = names[name].then(lambda value: _in_some_round(value, loop))
     for node in n.statements_in(loop.body):
         match node:
-            case n.Assign(n.Name(name=name), n.Operation(operator="+=", right=n.Constant())) if name in outer.names:
+            case n.Assign(target=n.Name(name=name), value=n.Operation(operator="+=", right=n.Constant())) if (
+                name in outer.names
+            ):
                 names[name] = Lazy(_counter(name, node))
     scope = Scope(names, frame)
     names[loop.variable] = Lazy(lambda: _element(loop, outer))

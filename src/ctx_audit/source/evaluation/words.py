@@ -182,7 +182,7 @@ def join(items: Items, separator: Template, at: Origin, depth: int = 0) -> Templ
         text = (separator if texts else ()) + text_of(item.value.get(), at, depth)
         texts.append(branch(item.guard, text, ()) if item.guard and not item.is_many else text)
     cause = items.disorder
-    if cause and (len(texts) > 1 or any(item.is_many for item in items.items)):
+    if cause and (len(texts) > 1 or any(item.guard for item in items.items)):
         return _shuffled(concatenate(texts), cause, at)
     return concatenate(texts)
 

@@ -14,6 +14,7 @@ from ctx_audit.source.evaluation.values import (
     Items,
     Opaque,
     Record,
+    Type,
     Value,
     Words,
     options_of,
@@ -51,6 +52,8 @@ def call_method(receiver: Value, name: str, arguments: Arguments) -> Value | Non
                 if name in strings.METHODS
                 else _path_method(receiver, name, arguments)
             )
+        case Type() if name in ("model_json_schema", "schema") and name not in receiver.members.names:
+            return receiver  # a model stands for its schema
         case Items() if name in collections.LIST_METHODS:
             return collections.LIST_METHODS[name](receiver, arguments)
         case Record() if (

@@ -1,0 +1,28 @@
+"""The worked example, and code that looks like a fault and is not."""
+
+import pytest
+from support import FIXTURES, report
+
+LANGUAGES = ["python", "typescript"]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_both_faults_of_the_coach_are_found_from_code_alone(language):
+    found = report(FIXTURES / "coach/before" / language)["findings"]
+    assert {(finding["rule"], finding["severity"]) for finding in found} == {
+        ("cache/volatile-prefix", "warning"),
+        ("clash/redundant-tool", "warning"),
+    }
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_repaired_coach_is_clean(language):
+    audit = report(FIXTURES / "coach/after" / language)
+    assert (audit["findings"], [len(context["tools"]) for context in audit["contexts"]]) == ([], [5])
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "source").glob("near-miss-*")), ids=lambda path: path.name)
+def test_near_misses_are_read_and_give_no_warning(path):
+    audit = report(path, "--config", FIXTURES / "source/ctx-audit.yaml")
+    assert audit["contexts"]
+    assert [finding["message"] for finding in audit["findings"] if finding["severity"] != "note"] == []

@@ -1,0 +1,84 @@
+"""Broken, hostile and very large code."""
+
+import os
+from pathlib import Path
+
+import pytest
+from support import write
+
+from ctx_audit.source import is_left_out, read_sources
+
+CALL = "c.messages.create(system='Be brief. ' + text, messages=[])"
+
+
+def test_a_file_that_does_not_parse_is_reported_and_passed_over(project):
+    files = {"a.py": "def f(:\n", "b.ts": "\nconst = ;", "c.py": b"\xff\xfe\0a", "d.py": CALL}
+    reading = read_sources([str(write(path, text)) for path, text in files.items()], ".")
+    assert {(p.path, p.line, p.fatal) for p in reading.problems} == {
+        ("a.py", 1, False),
+        ("b.ts", 2, False),
+        ("c.py", None, False),
+    }
+    assert [context.paths for context in reading.contexts] == [("d.py",)]
+
+
+def test_a_bom_and_crlf_change_nothing(project):
+    texts = {"a.py": 'text = """x\ny"""\n' + CALL, "a.ts": "generateText({ system: `Be brief. x\ny` })"}
+    paths = [str(write(path, b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())) for path, text in texts.items()]
+    assert [c.calls[0].system[0].text for c in read_sources(paths, ".").contexts] == ["Be brief. x\ny"] * 2
+
+
+def test_recursion_and_import_cycles_end(python):
+    files = {"a.py": "from b import B\nA = 'a' + B", "b.py": "from a import A\nB = 'b' + A"}
+    top = "from a import A\ndef prompt(n): return prompt(n) + prompt(n)"
+    assert python("text = A + prompt(1)", top, files).system.startswith("ab?")
+
+
+def test_many_branches_stay_linear(python):
+    body = "text = ''\n" + "".join(f"if flag.f{index}:\n    text += 'x'\n" for index in range(60))
+    assert python(body).system == "x" * 60
+
+
+def test_doubling_is_cut_short(python):
+    assert len(python("text = 'x'\n" + "text = text + text\n" * 60).system) < 10_000
+
+
+def test_code_is_not_run_and_nothing_outside_the_root_is_read(project):
+    write("outside.md", "SECRET")
+    write("root/.env", "SECRET")
+    os.symlink("../outside.md", "root/link.md")
+    code = "open('ran', 'w')\ntext = open('../outside.md').read() + open('link.md').read() + open('.env').read()\n"
+    [context] = read_sources([str(write("root/a.py", code + CALL))], "root").contexts
+    assert "SECRET" not in context.calls[0].system[0].text
+    assert not Path("ran").exists()
+
+
+def test_a_large_project_is_read_by_outline_to_the_same_result(project):
+    filler = "".join(f"def f{index}():\n    return {index}\n" for index in range(400))
+    code = f'''{filler}
+EXAMPLE = """
+def not_code():
+"""
+class Bot:
+    @property
+    def text(self):
+        return """First
+def second
+""" + EXAMPLE
+    def ask(
+        self,
+    ):
+        c.messages.create(system=self.text, messages=[])
+'''
+    [alone] = read_sources([str(write("a.py", code))], ".").contexts
+    [among] = read_sources(["a.py", str(write("big.py", "# padding\n" * 60_000))], ".").contexts
+    assert among.calls[0].system[0].text == "First\ndef second\n\ndef not_code():\n"
+    assert among.calls[0].system[0].spans == alone.calls[0].system[0].spans
+
+
+@pytest.mark.parametrize(
+    "path", ["tests/a.py", "a/test_b.py", "a.spec.ts", ".venv/a.py", "node_modules/a/b.js", "vendor/a.py"]
+)
+def test_left_out(path):
+    assert is_left_out(path)
+    assert not is_left_out("src/latest/contest.py")

@@ -1,0 +1,111 @@
+"""The text that code builds, and where each piece of it was written."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("name = 'Ada'\ntext = f'Hi {name}, {question}'", "Hi Ada, ?"),
+        ("text = '%s has %d%%' % ('Ada', 3)", "Ada has 3%"),
+        ("text = '%(a)s!' % {'a': 'Ada'}", "Ada!"),
+        ("text = '{} {b} {{c}}'.format('a', **{'b': 'B'})", "a B {c}"),
+        ("text = 'Hi NAME'.replace('NAME', 'Ada').upper()", "HI ADA"),
+        ("import textwrap\ntext = textwrap.dedent('\\n  a\\n    b\\n').strip()", "a\n  b"),
+        ("from string import Template\ntext = Template('$a ${b}').substitute(a='x', b='y')", "x y"),
+        ("parts = ['b']\nparts.insert(0, 'a')\nparts += ['c']\nparts.extend(['d'])\ntext = '-'.join(parts)", "a-b-c-d"),
+        ("d = {'a': '1'}\nd['b'] = '2'\nd.update(c='3')\ntext = ' '.join(k + v for k, v in d.items())", "a1 b2 c3"),
+        ("text = ''\nfor word in ['a', '', 'b']:\n  if not word: continue\n  text += word", "ab"),
+        ("text = 'a'\nif flag:\n  text += ' longer'\nelse:\n  text += ' b'", "a longer"),
+        ("DEBUG = False\ntext = 'a very long text' if DEBUG else 'b'", "b"),
+        ("parts = []\ndef add(line): parts.append(line)\nadd('a')\nadd('b')\ntext = ''.join(parts)", "ab"),
+        ("def fill(out): out.append('a')\nparts = []\nfill(parts)\ntext = ''.join(parts)", "a"),
+        ("def lines():\n  yield 'a'\n  yield from ['b']\ntext = ''.join(lines())", "ab"),
+        ("text = lookup(question)", "?"),
+    ],
+)
+def test_python(python, body, expected):
+    assert python(body).system == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("const name = 'Ada'; const text = `Hi ${name},\\n${question}`;", "Hi Ada,\n?"),
+        ("const text = ['a', false && 'x', null, 'b'].filter(Boolean).map((w) => `<${w}>`).join('');", "<a><b>"),
+        ("let text = ''; ['a', 'b'].forEach((w) => { text += w; });", "ab"),
+        ("const { a, b: [c], d = 'd' } = { a: 'a', b: ['c'] }; const text = a + c + d;", "acd"),
+        ("const text = 'Hi {{n}}'.replace(/\\{\\{n\\}\\}/g, 'Ada');", "Hi Ada"),
+        ("const v = { n: 'Ada' }; const text = 'Hi {{n}}'.replace(/{{(\\w+)}}/g, (_, k) => v[k]);", "Hi Ada"),
+        ("let text; switch ('b') { case 'a': text = 'long one'; break; case 'b': text = 'b'; break; }", "b"),
+        ("class P { constructor(private n: string) {} get t() { return this.n; } }\nconst text = new P('a').t;", "a"),
+    ],
+)
+def test_typescript(typescript, body, expected):
+    assert typescript(body).system == expected
+
+
+def test_builder_objects_and_inheritance(python):
+    top = """
+        class Base:
+            def __init__(self):
+                self.sections = []
+            def add(self, text):
+                self.sections.append(text)
+                return self
+        class Builder(Base):
+            def __init__(self, first):
+                super().__init__()
+                self.add(first)
+            def build(self):
+                return "|".join(self.sections)
+    """
+    assert python("b = Builder('a')\nb.add('b').add('c')\ntext = b.build()", top).system == "a|b|c"
+
+
+def test_python_imports(python):
+    files = {"src/pkg/__init__.py": "from .words import *", "src/pkg/words.py": "A = 'a'\nB = 'b'"}
+    assert python("text = A + pkg.words.B", "from pkg import A\nimport pkg.words", files).system == "ab"
+
+
+def test_typescript_imports(typescript):
+    files = {
+        "tsconfig.json": '{"compilerOptions": {"paths": {"#lib/*": ["./lib/*"]}}, // a comment\n}',
+        "lib/words/index.ts": "export * from './a.js';",
+        "lib/words/a.ts": "export const a = 'a';",
+        "b.cjs": "module.exports = { b: 'b' };",
+        "c.md": "c",
+    }
+    top = "import { a } from '#lib/words'; import c from './c.md?raw'; const { b } = require('./b.cjs');"
+    assert typescript("const text = a + b + c;", top, files).system == "abc"
+
+
+def test_prompt_files_and_jinja_includes_join_the_context(python):
+    files = {
+        "t/main.j2": "{% include 'part.j2' %} {{ user.name }}{% if verbose %} at length{% endif %}",
+        "t/part.j2": "Hello",
+        "p.yaml": "prompts:\n  system: '!'",
+    }
+    body = """
+        env = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent / "t"))
+        with open("p.yaml") as file:
+            end = yaml.safe_load(file)["prompts"]["system"]
+        text = env.get_template("main.j2").render(user={"name": "Ada"}, verbose=False) + end
+    """
+    agent = python(body, "import jinja2, yaml\nfrom pathlib import Path", files)
+    assert agent.system == "Hello Ada!"
+    assert set(agent.context.paths) == {"app.py", *files}
+
+
+def test_typescript_reads_files(typescript):
+    top = "import fs from 'node:fs'; import path from 'node:path';"
+    body = "const text = fs.readFileSync(path.join(__dirname, 'p', 'a.md'), 'utf8');"
+    assert typescript(body, top, {"p/a.md": "From a file."}).system == "From a file."
+
+
+def test_escapes_and_joined_literals_keep_their_lines(agents):
+    code = 'é = 1; SYSTEM_PROMPT = ("First line, which is long enough.\\nStill the first. "\n   f"Second {é} target")'
+    [block] = agents({"app.py": code})[0].call.system
+    places = [block.origin_at(block.text.index(word)) for word in ("Still", "target")]
+    lines = code.split("\n")
+    assert [(at.line, at.column - 1) for at in places] == [(1, lines[0].index("Still")), (2, lines[1].index("target"))]

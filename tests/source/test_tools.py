@@ -1,0 +1,58 @@
+"""Tools in code become definitions."""
+
+import pytest
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"city": {"type": "string", "description": "Where."}, "unit": {"type": "string", "enum": ["c", "f"]}},
+    "required": ["city"],
+}
+FUNCTION = '''
+def weather(ctx: RunContext, city: str, unit: Literal["c", "f"] | None = None):
+    """Get the weather.
+
+    Args:
+        city: Where.
+    """
+'''
+MODEL = """
+class Query(BaseModel):
+    city: str = Field(..., description="Where.")
+    unit: Optional[Literal["c", "f"]] = None
+"""
+SHAPE = "{ city: z.string().describe('Where.'), unit: z.enum(['c', 'f']).optional() }"
+SOURCES = {
+    "literal.py": "c.chat.completions.create(messages=m, tools=[{'type': 'function', 'function': "
+    f"{{'name': 'weather', 'description': 'Get the weather.', 'parameters': {SCHEMA}}}}}])",
+    "decorated.py": f"@function_tool{FUNCTION}\nAgent(tools=[weather])",
+    "added.py": f"agent = Agent('m-1')\n@agent.tool{FUNCTION}",
+    "model.py": f"{MODEL}\nc.messages.create(messages=m, tools=[dict(name='weather', description='Get the weather.', "
+    "input_schema=Query.model_json_schema())])",
+    "subclass.py": f"{MODEL}\nclass W(BaseTool):\n  name = 'weather'\n  description = 'Get the weather.'\n"
+    "  args_schema = Query\nllm.bind_tools([W()])",
+    "fastmcp.py": "from fastmcp import FastMCP\nmcp = FastMCP('w')\n@mcp.tool(description='Get the weather.')\n"
+    "def weather(city: Annotated[str, Field(description='Where.')], unit: Literal['c', 'f'] = None): ...",
+    "vercel.ts": "import { z } from 'zod';\ngenerateText({ tools: { weather: tool({ description: 'Get the weather.', "
+    f"inputSchema: z.object({SHAPE}) }}) }} }});",
+    "mcp.ts": f"import {{ z }} from 'zod';\nconst s = new McpServer({{}});\ns.tool('weather', 'Get the weather.', {SHAPE}, f);",
+    "registered.ts": "import { z } from 'zod';\nconst s = new McpServer({});\n"
+    f"s.registerTool('weather', {{ description: 'Get the weather.', inputSchema: {SHAPE} }}, f);",
+}
+
+
+@pytest.mark.parametrize("path", SOURCES)
+def test_every_form_gives_the_same_definition(agents, path):
+    [agent] = agents({f"my_{path}": SOURCES[path]})
+    [tool] = agent.tools.values()
+    assert (tool.name, tool.description, tool.schema) == ("weather", "Get the weather.", SCHEMA)
+
+
+@pytest.mark.parametrize(("more", "is_known"), [("]", True), (", *load()]", False), ("], mcp_servers=[s]", False)])
+def test_all_tools_are_known_only_when_none_can_be_missing(agents, more, is_known):
+    [agent] = agents({"app.py": f"{FUNCTION}\nAgent(tools=[weather{more})"})
+    assert agent.call.all_tools_known is is_known
+
+
+def test_a_tool_added_in_a_branch_is_conditional(agents):
+    [agent] = agents({"app.py": f"{FUNCTION}\nchosen = []\nif flag: chosen.append(weather)\nAgent(tools=chosen)"})
+    assert [block.conditional for block in agent.call.tools] == [True]
