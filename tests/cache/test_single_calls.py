@@ -103,6 +103,7 @@ def test_a_safe_fix_repairs_the_marks_and_leaves_the_text(project, body):
         (f"Time: {{{{ now }}}}\n{prose(400)}", ["note"]),
         (f"{HANDBOOK}\nYou serve {{{{ shop }}}}.\n{prose(300)}", []),
         (f"{clock(1)}\n{HANDBOOK}", []),
+        (f"Steps come as <step_{{{{ step_number }}}}>.\n{HANDBOOK}", []),
         (f"## State\nEvery booking has 1 of 3 states: open, paid, done.\n# Handbook\n{HANDBOOK}", []),
     ],
     ids=lambda value: str(value)[:30],

@@ -17,6 +17,7 @@ _HOW_OFTEN = {
     Volatility.CALL: "changes on every call",
 }
 _USUAL_MINIMUM = 1024
+_WORTH_NAMING = 30  # tokens
 
 
 def exposures(context: Context, facts: Facts) -> list[Exposure]:
@@ -96,7 +97,7 @@ def _last_place(exposure: Exposure) -> str:
 def _stake(exposure: Exposure, price: str) -> str:
     stable = exposure.stable_ahead + exposure.stable_behind
     per_call = exposure.spot.volatility is Volatility.CALL
-    parts = [f"{stable:,} stable tokens"] if stable else []
+    parts = [f"{stable:,} stable tokens"] if stable >= _WORTH_NAMING else []
     if exposure.history is not None and per_call:
         parts.append(f"{exposure.history:,} tokens of history" if exposure.history else "the whole history")
     if not parts:

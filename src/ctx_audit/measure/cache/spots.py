@@ -36,6 +36,7 @@ _EXAMPLE = re.compile(
 )
 _ROUND_TIME = re.compile(r"(?<![\d:])\d{1,2}:[03]0(?::00)?$")
 _FIELD = re.compile(r"""^[\s"*<-]*\w[\w ]{0,30}["*]*[:=>][^\n]{0,40}\d""", re.MULTILINE)
+_IN_TAG_NAME = re.compile(r"</?\w+[_-]\Z")  # as in <step_{{number}}>, which shows a format
 _LEAD_IN = 300  # characters
 _MOST_LABELS = 50
 _LARGEST_STATE = 1500  # characters; a longer section without holes describes state and does not hold it
@@ -85,6 +86,8 @@ def _holes(block: Block) -> Iterator[Spot]:
     """A branch that is not the largest has no text here, so its holes are placed where the branching starts."""
     placed = {id(span.hole) for span in block.spans}
     for span in block.spans:
+        if span.hole and _IN_TAG_NAME.search(block.text, max(span.start - 40, 0), span.start):
+            continue
         for hole in holes_in([span.hole] if span.hole else []):
             if hole is span.hole or id(hole) not in placed:
                 placed.add(id(hole))
