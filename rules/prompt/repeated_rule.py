@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
 from ctx_audit.lint.text.conditions import case_of
@@ -10,6 +10,8 @@ from ctx_audit.lint.text.words import STOP_WORDS, stem, words_of
 from ctx_audit.plugin import HOLE, Context, Facts, Finding, Fix, Location, Severity, rule
 from ctx_audit.wording import clipped, plural
 
+_Pair = tuple[Sentence, Sentence]  # the first time, and a later one
+_PASSAGE = 1500  # characters
 _WORDS_OF_FORCE = {"never", "not", "important", "remember", "note", "critical", "ever", "sure", "make", "reminder"}
 
 
@@ -21,7 +23,7 @@ def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> It
     that differ only in emphasis, such as "never" and "do not", are the same rule.
 
     A step that recurs in two procedures, a rule under two conditions and a line in an example are not repeats. A
-    closing reminder is a common device in a long prompt, and is a note.
+    closing reminder is a common device in a long prompt, and is a note, as is a rule under two topics.
 
     Bad:
 
@@ -33,17 +35,26 @@ def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> It
     Options: `least_words` is how many words of substance a rule needs to count. The unsafe fix drops the copy.
     """
     for brief in facts.shared(briefs_of):
-        by_files: dict[object, list[tuple[Sentence, Sentence]]] = {}
-        passages: dict[Sentence | None, object] = {}
-        for first, again in _repeats(brief, least_words):
-            paths = _path(first), _path(again)
-            passages[again] = paths if paths[0] != paths[1] else passages.get(again.previous, first.plain)
-            by_files.setdefault(passages[again], []).append((first, again))
-        for pairs in by_files.values():
+        for pairs in _grouped(_repeats(brief, least_words)):
             yield _finding(pairs, context, facts)
 
 
-def _repeats(brief: Brief, least_words: int) -> Iterator[tuple[Sentence, Sentence]]:
+def _grouped(pairs: Iterable[_Pair]) -> Iterable[list[_Pair]]:
+    """One group for a rule however often it recurs, for a passage that is copied, and for two files."""
+    groups: dict[object, list[_Pair]] = {}
+    key: object = None
+    last: _Pair | None = None
+    for pair in pairs:
+        first, again = pair
+        if _path(first) != _path(again):
+            key = _path(first), _path(again)
+        elif not (last and all(0 < now.start - then.start < _PASSAGE for now, then in zip(pair, last, strict=True))):
+            key = first
+        groups.setdefault(key, []).append(last := pair)
+    return groups.values()
+
+
+def _repeats(brief: Brief, least_words: int) -> Iterator[_Pair]:
     by_sentence: dict[Sentence, list[Directive]] = {}
     for directive in brief.prompt.directives:
         by_sentence.setdefault(directive.sentence, []).append(directive)
@@ -62,7 +73,7 @@ def _repeats(brief: Brief, least_words: int) -> Iterator[tuple[Sentence, Sentenc
             yield first, sentence
 
 
-def _finding(pairs: list[tuple[Sentence, Sentence]], context: Context, facts: Facts) -> Finding:
+def _finding(pairs: list[_Pair], context: Context, facts: Facts) -> Finding:
     first, again = pairs[0]
     copies = [copy for _, copy in pairs]
     tokens = sum(facts.tokens(copy.text) for copy in copies)
@@ -72,6 +83,8 @@ def _finding(pairs: list[tuple[Sentence, Sentence]], context: Context, facts: Fa
     reminds = closing or any(
         word in title for title in again.titles for word in ("remind", "summary", "checklist", "recap")
     )
+    # Under two topics, each copy may be there for the reader of that section.
+    topical = first.block is again.block and not same_occasion(first, again, by_default=False)
     edits = without_sentences(context, copies)
     if _path(first) != _path(again) and rules > 1:
         message, key = (
@@ -87,7 +100,7 @@ def _finding(pairs: list[tuple[Sentence, Sentence]], context: Context, facts: Fa
         message=message,
         help="say it once",
         locations=[Location(again.whole, "said again here"), Location(first.whole, "first said here")],
-        severity=Severity.NOTE if reminds else Severity.WARNING,
+        severity=Severity.NOTE if reminds or (topical and rules < 3) else Severity.WARNING,
         tokens=tokens,
         stake=f"{tokens:,} tokens a call, and two places to keep in step",
         key=key,

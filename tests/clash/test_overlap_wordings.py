@@ -58,6 +58,66 @@ REDUNDANT = [
         "Our plans are Basic at $5, Plus at $9 and Pro at $20 a month.",
         "list_plans() List the plans and their monthly prices.",
     ),
+    (
+        "<shipping_rates>\nUK: 3.50\nEU: 9.00\nWorld: 15.00\n</shipping_rates>",
+        "get_shipping_rates(region?) Shipping cost by region.",
+    ),
+    (
+        "## Bin days\n| Street | Day |\n|---|---|\n| Elm Row | Monday |\n| Oak Way | Friday |",
+        "getCollectionSchedule() Return the bin collection day for every street.",
+    ),
+    (
+        "## Our doctors\n- Dr Shah, general practice\n- Dr Lee, paediatrics\n- Dr Okafor, dermatology",
+        "list_doctors() List the clinic's doctors and their specialities.",
+    ),
+    (
+        "## Class timetable\nYoga is on Monday at 18:00. Spin is on Tuesday at 07:00. Boxing is on Friday at 19:00.",
+        "get_class_schedule() Return the weekly class timetable.",
+    ),
+    (
+        "The full price list is below, so don't bother with get_prices.\n\nWash 8, cut 20, colour 45.",
+        "get_prices() Return the price list.",
+    ),
+    (
+        "## Room rates\n- Single: £80 a night\n- Double: £110 a night\n\nRates are looked up with `fetch_room_rates`.",
+        "fetch_room_rates() Nightly rate for each room type.",
+    ),
+    (
+        "## FAQ\nQ: Can I park? A: Yes, behind the hall.\nQ: Are dogs allowed? A: On a lead.\nQ: Is there a cafe? A: At weekends.",
+        "get_faq() Return the frequently asked questions.",
+    ),
+    (
+        '<user_profile>\n{"name": "Jo", "tier": "gold", "city": "York"}\n</user_profile>',
+        "get_user_profile() Return the signed-in user's profile.",
+    ),
+    (
+        "## Allergens\n- Scone: wheat, milk\n- Brownie: egg, nuts\n- Soup: celery",
+        "get_allergen_table() Return the allergens in every dish.",
+    ),
+    (
+        "## What it costs\n- Day pass: 9\n- Month: 35\n- Year: 300",
+        "getMembershipPrices() Return the price of a day pass, a month and a year.",
+    ),
+    (
+        "## House rules\n- No smoking indoors.\n- Quiet after 22:00.\n- Dogs stay downstairs.",
+        "get_house_rules() Return the house rules.",
+    ),
+    (
+        "Today's date is 2026-03-04 and the user's time zone is Europe/London. You already know the date, so don't call get_date.",
+        "get_date() Return today's date.",
+    ),
+    (
+        "## Baggage allowance\nEconomy passengers may bring one 23 kg bag. Business passengers may bring two 32 kg bags.",
+        "lookup_baggage_allowance() Return the baggage allowance for each cabin.",
+    ),
+    (
+        "## Supported currencies\nGBP, EUR, USD, CHF, JPY",
+        "list_supported_currencies() List the currencies that we support.",
+    ),
+    (
+        "## Ferry times\n- From Skerry: 08:00, 12:00, 16:00\n- From Holm: 09:00, 13:00, 17:00",
+        "get_timetable() Return the ferry departure times from both piers.",
+    ),
 ]
 
 NOT_REDUNDANT = [
@@ -100,6 +160,30 @@ NOT_REDUNDANT = [
     ),
     ("## Menu\nNever recite the whole menu. Suggest two dishes at most.", "get_menu() Return the menu."),
     ("## Weather\nWe close when the wind passes 40 mph or it is below 2 degrees.", "get_weather() Return the weather."),
+    ("## Delivery\n- Standard: 3 days\n- Express: 1 day", "get_delivery_status(order_id) Show where a delivery is."),
+    (
+        "## Delivery\n- Standard: 3 days\n- Express: 1 day",
+        "list_delivery_slots() Show delivery slots with space this week.",
+    ),
+    ("## Rooms\n- Single: one bed\n- Double: two beds", "list_rooms() List the rooms that are vacant tonight."),
+    ("## Prices\n- Quote in pounds.\n- Round to the nearest 5.\n- Add 20% tax.", "get_prices() Return the price list."),
+    ("## Pool\n- Length: 25 m\n- Lanes: 6", "get_pool_temperature() Read the pool thermometer."),
+    ("## Menu\n- Soup: 5\n- Pie: 9", "get_daily_specials() Return the specials, which are not on the menu."),
+    ("## Tickets\n- Adult: 12\n- Child: 6", "get_tickets() List the tickets that this visitor has bought."),
+    ("## Stock levels\n- `low`: under 5\n- `out`: none", "get_stock_levels() Return the count of every product."),
+    (
+        "## Order status\n- packed: ready to go\n- shipped: on its way",
+        "get_order_status() Return the status of the current order.",
+    ),
+    ("## Queue\n- Limit: 20 people\n- Closes: 16:00", "get_queue() Return who is waiting."),
+    (
+        "## Opening hours\nWe don't list them here. Never guess them. They differ by season.",
+        "get_opening_hours() Return the opening hours.",
+    ),
+    (
+        "## Exchange rates\nWe add 2% to the rate. There is no fee above 500.",
+        "get_exchange_rates() Return the exchange rates.",
+    ),
 ]
 
 LOOKALIKES = [
@@ -133,6 +217,23 @@ LOOKALIKES = [
     ),
     ("track_parcel(code) Show where a parcel is now.", "get_parcel_status(code) Show where a parcel currently is."),
     ("notify_user(text) Send a text message to the user.", "message_user(text) Send the user a text message."),
+    (
+        "find_recipe(query) Find recipes that match some keywords.",
+        "search_recipes(keywords) Search for recipes by keyword.",
+    ),
+    (
+        "get_balance(account_id) Return the balance of an account.",
+        "check_account_balance(account_id) Check how much money is in an account.",
+    ),
+    (
+        "getTrainTimes(station) Get the next departures from a station.",
+        "getDepartures(station) Get the next train departures from a station.",
+    ),
+    ("add_note(text) Add a note to the customer's file.", "save_note(text) Save a note on the customer's file."),
+    ("lookup_member(member_id) Look up a member's record.", "get_member_details(id) Get the details of a member."),
+    ("report_fault(text) Report a fault to the maintenance team.", "log_issue(text) Report a fault to maintenance."),
+    ("list_events() List upcoming events.", "get_events() Get the upcoming events."),
+    ("schedule_visit(day) Schedule an engineer's visit.", "book_visit(day) Book a visit from an engineer."),
 ]
 
 SIBLINGS = [
@@ -170,6 +271,17 @@ SIBLINGS = [
         "get_departures(stop) List the next buses leaving a stop.",
     ),
     ("volume_up() Turn the volume up.", "volume_down() Turn the volume down."),
+    ("add_tag(tag) Add a tag to a ticket.", "remove_tag(tag) Remove a tag from a ticket."),
+    ("get_indoor_temp() Read the temperature.", "get_outdoor_temp() Read the temperature."),
+    (
+        "get_billing_address(id) Get the address where bills go.",
+        "get_shipping_address(id) Get the address where parcels go.",
+    ),
+    ("save_draft(text) Save the reply without sending it.", "send_reply(text) Send the reply."),
+    ("pause_plan(id) Pause a subscription.", "cancel_plan(id) Cancel a subscription."),
+    ("get_menu() Get the food menu.", "get_wine_list() Get the wine menu."),
+    ("raise_barrier(id) Move the barrier.", "lower_barrier(id) Move the barrier."),
+    ("get_booking(ref) Get a booking.", "get_booking_history(ref) Get the changes made to a booking."),
 ]
 
 SEEDS = [

@@ -22,7 +22,7 @@ _DECLARED = re.compile(r"\b(?:def|function|fn|func) $")
 _SIGNATURE = re.compile(r"\([\w`?, ]+\)")
 _PARAMETER = r"(?:param(?:eter)?|arg(?:ument)?|kwarg)s?"
 _DETERMINER = r"(?:(?:both|only|just|the|its|their|an?|optional(?:ly)?|required|\w+'s) )*"
-_VALUE = r"(?: ?[=:] ?[^\s,]+| (?:set to|of|as|to) [^\s,]+| ?\([^()]*\))?"
+_VALUE = rf"(?: ?[=:] ?[^\s,]+| (?:set to|of|as|to|for) [^,;{NAME}]{{1,40}}?| ?\([^()]*\))?"
 _EARLIER = rf"(?:{_DETERMINER}(?:{NAME}|[a-z]+){_VALUE}(?:,? (?:and|or|plus) |, ))*{_DETERMINER}$"
 _NAMED_BEFORE = re.compile(rf"\b{_PARAMETER}(?: (?:are|is|named|called))?:? {_EARLIER}")
 _NAMED_AFTER = re.compile(rf"(?:(?:,? (?:and|or) |, ){NAME})* {_PARAMETER}\b")
@@ -31,11 +31,10 @@ _PASSED = re.compile(
     rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|expects|fill(?:ing)? in|includ(?:e|ing)):? {_EARLIER}"
 )
 _PUT_IN = re.compile(
-    r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with)\w* [^;]{0,60}?\b(?:as|in|into|under|via) (?:its |the )?$"
+    r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with|expect|take|want)\w* [^;]{0,60}?\b(?:as|in|into|under"
+    r"|via) (?:its |the )?$"
 )
-_PASSED_AFTER = re.compile(
-    r" ?=| (?:must|should) be (?:passed|set|supplied|provided|given|sent)| is (?:required|passed)"
-)
+_PASSED_AFTER = re.compile(r" ?=| (?:must|should) be\b|(?: field)? is (?:required|passed|mandatory)")
 _FOR_TOOL = re.compile(
     rf"[^;{TOOL}]{{0,60}}?\b(?:to|of|on|for|into|in|(?:when|whenever) (?:you )?(?:call|us|invok)\w*) (?:the |every "
     rf"|each )?(?:calls? to )?{TOOL}"
@@ -46,7 +45,7 @@ _RESULT = re.compile(
     r"|shows?|fails?|errors?|answers?|reports?|ends?|marked|labell?ed|tagged|status|then|tell|read)\b"
 )
 _A_VALUE = re.compile(
-    rf"(?:{NAME}(?: {_PARAMETER})?(?: ?[=:] ?| (?:set to|to|of) )|\b(?:set to|status|value|e\.g\.,?|like) )$"
+    rf"(?:{NAME}(?: {_PARAMETER})?(?: ?[=:] ?| (?:set to|to|of|in) )|\b(?:set to|status|value|e\.g\.,?|like) )$"
 )
 _FROM_ELSEWHERE = re.compile(
     rf"(?: value| field)? (?:from|returned|you (?:got|received)|that|it (?:gave|returned)|as (?:the |its )?{NAME}"
@@ -130,7 +129,9 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
         return None
     if not named and (_DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)):
         return None
-    passed = _PASSED.search(before) or _PUT_IN.search(mention.before[-120:]) or _PASSED_AFTER.match(after)
+    passed = (
+        before == "'s " or _PASSED.search(before) or _PUT_IN.search(mention.before[-120:]) or _PASSED_AFTER.match(after)
+    )
     if not named and (not passed or _RESULT.search(before) or _FROM_ELSEWHERE.match(after)):
         return None
     in_quotation_marks = mention.quoted and sentence.text[mention.start - 1] not in "`*"

@@ -61,7 +61,7 @@ _REJECTED = re.compile(r",? (?:not|never|rather than|instead of|over|with no) .*
 _NEUTRAL = FILLER | terms_of(
     "tone style register language format valid strict strictly single raw object text unit measurement clock time "
     "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
-    "finding result indentation indent package dependency management manager string detailed thorough pure"
+    "question finding result indentation indent package dependency management manager string detailed thorough pure"
 )
 _PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
 _NUMBERS = {
@@ -143,8 +143,9 @@ def choices_in(directive: Directive) -> Iterator[Choice]:
 
 def _scope(before: str, after: str) -> frozenset[str]:
     """`Write code comments in English` is about code comments, and `Use short names` about names."""
+    purpose = after.partition(" for ")[2]
     after = re.split(r"[,(:]| (?:and|with|that|using|like|containing|matching) ", after)[0]
-    return terms_of(_ANY_PICK.sub(" ", f"{before} {after}")) - _NEUTRAL
+    return terms_of(_ANY_PICK.sub(" ", f"{before} {after} {purpose}")) - _NEUTRAL
 
 
 def _amount(directive: Directive) -> Choice | None:
@@ -195,7 +196,8 @@ def _consent(directive: Directive) -> Choice | None:
 def _order(directive: Directive) -> Choice | None:
     """`Call A before B` against `Call B before A`."""
     word, _, other = directive.condition.removeprefix("only ").partition(" ")
-    if word not in ("before", "after") or directive.force is not Force.REQUIRE:
+    # One thing may well be done both before and after another.
+    if not directive.condition.startswith(("before", "only after")) or directive.force is not Force.REQUIRE:
         return None
     steps = [terms_of(text) - FILLER - _PICKING for text in (f"{directive.verb} {directive.object}", other)]
     first_is_least = (sorted(steps[0]) < sorted(steps[1])) == (word == "before")

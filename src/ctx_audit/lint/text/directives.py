@@ -30,7 +30,10 @@ _PATTERNS = [
     (Force.FORBID, rf"(?:{_REPLIES}|{_ACTOR})(?:(?:be sure|make sure)(?: to| you)? )?{NEVER},? (?:to )?(?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:refuse|decline) to (?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:omit|leave out|exclude|withhold|skip) (?P<object>.+)"),
-    (Force.FORBID, r"(?:always )?(?:keep|leave) (?P<object>.+?) (?:out\b.*|secret|private|confidential|to yourself)"),
+    (
+        Force.FORBID,
+        r"(?:always )?(?:keep|leave) (?P<object>.+?) (?:out(?P<rest> .*)?|secret|private|confidential|to yourself)",
+    ),
     (Force.FORBID, r"no (?P<object>[^,]{1,50})"),
     (
         Force.FORBID,
@@ -68,7 +71,7 @@ _IMPERATIVES = ACTIONS | terms_of(
     "indent prefix treat avoid collect promise discount waive output communicate take charge try warn encourage invite"
 )
 _CLAUSE_BREAK = re.compile(
-    r"; | ?\u2014 ?| - |,? but |, (?:so|with) (?=never|always|do not|no |please|you )|(?:,? and|,) (?=never\b"
+    r"; | ?\u2014 ?| - |,? but (?!no )|, (?:so|with) (?=never|always|do not|no |please|you )|(?:,? and|,) (?=never\b"
     r"|always\b|do not\b|no \b)"
 )
 _REASON = re.compile(
@@ -128,7 +131,8 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
     shared, text = _opening_case(text, shared)
     for part in _CLAUSE_BREAK.split(text):
         shared, clause = _opening_case(part, shared)
-        clause = _ONLY.sub("", _STRESS.sub("", _REASON.sub("", clause))).strip()
+        clause = _STRESS.sub("", _REASON.sub("", clause)).strip()
+        clause = _ONLY.sub("solely " if re.search(r"\b(?:never|not) ", clause) else "", clause)
         clause = clause[_OPENING.match(clause).end() :]  # type: ignore[union-attr]
         cut = found.start() if (found := CONDITION.search(clause)) else len(clause)
         if parsed := _parsed(clause[:cut].strip(" ,("), sentence):
@@ -147,17 +151,22 @@ def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
     for force, form in _FORMS:
         if found := form.fullmatch(clause):
             parts = found.groupdict("")
+            if re.match(r"(?:they|it|this|these|those|that)\b(?! \w+$)", parts.get("object", "")):
+                return None
             if "action" not in parts:
                 return force, parts.get("verb", ""), parts["object"] + parts.get("rest", "")
             verb, _, rest = parts["action"].partition(" ")
             return (Force.FORBID, "", rest) if verb == "avoid" else (force, verb, rest)
-    verb, _, rest = clause.partition(" ")
-    is_verb = term(verb) in _IMPERATIVES or (
-        verb not in STOP_WORDS and re.match(r"(?:the|an?|your|their|every) ", rest)
-    )
-    if verb != "be" and (
-        not is_verb or (re.search(r"(?:[^s]s|[^e]ed|ing|ly)$", verb) and verb not in ("reply", "apply"))
-    ):
+    if not is_imperative(clause):
         return None
+    verb, _, rest = clause.partition(" ")
     title = sentence.lead.plain if sentence.lead else next(iter(sentence.titles), "")
     return Force.FORBID if _NEGATIVE_TITLE.search(title) else Force.REQUIRE, verb, rest
+
+
+def is_imperative(clause: str) -> bool:
+    verb, _, rest = clause.partition(" ")
+    if verb in ("be", "reply", "apply"):
+        return True
+    has_object = verb.isalpha() and verb not in STOP_WORDS and re.match(r"(?:the|an?|your|their|every) ", rest)
+    return bool(term(verb) in _IMPERATIVES or has_object) and not re.search(r"(?:[^s]s|[^e]ed|ing|ly|:)$", verb)

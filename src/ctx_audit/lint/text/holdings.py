@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ctx_audit.lint.text.briefs import Wording
+from ctx_audit.lint.text.directives import is_imperative
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import terms_of
 from ctx_audit.measure.sections import Section
@@ -14,10 +15,8 @@ from ctx_audit.wording import clipped
 
 _DATUM = re.compile(rf"(?<![\w.:])\d|{HOLE}|@\w")
 _PAIR = re.compile(r"[^:=]{1,40}(?:[:=]| [-\u2013\u2014]) +\S")
-_ORDER = re.compile(
-    r"(?:always|never|do not|if|when|ask|use|call|tell|be|keep|answer|reply|check|confirm|make|offer|give|say|avoid"
-    r"|please|only|explain|remind|before|after|quote|mention|state|show|include|you (?:must|should|are|can|may|will))\b"
-)
+_ENUMERATION = re.compile(r"(?:[^\s,;]+(?: [^\s,;]+){0,2}[,;] ){3,}[^,;]{1,40}")
+_ORDER = re.compile(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
 
 
 @dataclass(eq=False)
@@ -58,22 +57,24 @@ class Holding:
     @cached_property
     def is_record(self) -> bool:
         """Whether it gives one thing's values: `Name: Ana`, tagged fields, or a value filled in at run time."""
-        fields = sum(
-            bool(_PAIR.match(at.text)) or (_is_tagged(at) and not _ORDER.match(at.plain)) for at in self.sentences
-        )
-        return fields >= 2 or any(HOLE in sentence.text for sentence in self.data)
+        fields = sum(bool(_PAIR.match(at.text)) or (_is_tagged(at) and not _instructs(at)) for at in self.sentences)
+        return fields >= 2 or self.text.count('": ') >= 2 or self.is_filled_in
+
+    @property
+    def is_filled_in(self) -> bool:
+        return any(HOLE in sentence.text for sentence in self.data)
 
     @cached_property
     def is_table(self) -> bool:
         """Whether it is mostly rows, fields or short items, as opposed to sentences."""
-        entries = sum(map(_is_entry, self.data))
+        entries = sum(2 if _ENUMERATION.fullmatch(at.text) else _is_entry(at) for at in self.data)
         return self.is_record or (entries >= 2 and 3 * entries >= len(self.sentences) - 1)
 
     @cached_property
     def is_statements(self) -> bool:
         """Whether it is sentences that mostly state facts, and do not instruct."""
         body = [sentence for sentence in self.sentences if sentence.form is not Form.HEADING]
-        facts = [sentence for sentence in body if not _ORDER.match(sentence.plain)]
+        facts = [sentence for sentence in body if not _instructs(sentence)]
         figures = sum(len(_DATUM.findall(sentence.text)) for sentence in facts)
         return 2 * len(facts) >= len(body) and (figures >= 2 or (bool(self.section) and len(facts) >= 3))
 
@@ -84,6 +85,8 @@ def holdings_of(prompt: Wording) -> list[Holding]:
     passages: dict[Sentence, Holding] = {}
     openers: dict[Sentence, Sentence] = {}
     for sentence in prompt.sentences:
+        if sentence.illustrates and sentence.form is not Form.CODE:
+            continue
         for section in _nearest(sentence):
             key = (sentence.block, section.start)
             sections.setdefault(key, Holding(section.name, [], section)).sentences.append(sentence)
@@ -103,14 +106,23 @@ def _nearest(sentence: Sentence) -> Iterable[Section]:
     return filter(None, (section, section.parent)) if section else ()
 
 
+def _instructs(sentence: Sentence) -> bool:
+    """`Open daily: 9 to 5` starts with a verb, but is a field."""
+    is_field = _PAIR.match(sentence.text) or len(sentence.text.split()) < 3
+    return bool(_ORDER.match(sentence.plain)) or (is_imperative(sentence.plain) and not is_field)
+
+
 def _states_data(sentence: Sentence) -> bool:
-    if sentence.form is Form.HEADING or _ORDER.match(sentence.plain):
+    if sentence.form is Form.HEADING or _instructs(sentence):
         return False
     return bool(_DATUM.search(sentence.text)) or _is_entry(sentence)
 
 
 def _is_entry(sentence: Sentence) -> bool:
-    if sentence.form is Form.ROW or _PAIR.match(sentence.text):
+    # `Each user has:` introduces the names of fields, not their values.
+    if sentence.lead and sentence.lead.plain.startswith(("each ", "every ")):
+        return False
+    if sentence.form is Form.ROW or _PAIR.match(sentence.text) or _ENUMERATION.fullmatch(sentence.text):
         return True
     short = len(sentence.text.split()) <= 6 and not sentence.text.endswith(".")
     return short and (sentence.form is not Form.PROSE or _is_tagged(sentence) or bool(_DATUM.search(sentence.text)))

@@ -8,8 +8,12 @@ from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, likeness,
 from ctx_audit.model import Tool
 
 _VERSION = terms_of("v new old legacy alt alternative 2")
-_NEUTRAL = PADDING | READING_VERBS | terms_of("use current currently existing matching relevant up based via now new")
-_DIRECTIONS = vocabulary("on off in out up down to from all batch bulk many multiple")
+_NEUTRAL = (
+    PADDING
+    | READING_VERBS
+    | terms_of("use current currently existing matching relevant up based via now new how much many")
+)
+_DIRECTIONS = vocabulary("on off in out up down to from with batch bulk many multiple")
 _OPPOSITES = [
     terms_of(pair)
     for pair in (
@@ -17,8 +21,15 @@ _OPPOSITES = [
         "upload download", "import export", "increase decrease", "next previous", "min max", "get set", "grant revoke",
         "encode decode", "encrypt decrypt", "push pop", "login logout", "buy sell", "accept decline", "hold release",
         "left right", "first last", "book cancel", "create update", "update delete", "get write", "show hide",
+        "raise lower", "forward back", "undo redo", "deposit withdraw", "credit debit",
+        "attach detach", "borrow return",
     )
 ]  # fmt: skip
+_KINDS = dict.fromkeys(READING_VERBS, "read") | {
+    term(verb): term(group.split()[0])
+    for group in ("create save store log file submit", "book schedule", "send notify", "update set")
+    for verb in group.split()
+}
 _KEYS = {"id": "id", "ref": "id", "reference": "id", "number": "id", "code": "id", "q": "query", "text": "query"}
 _KEYS |= {word: word for word in ("email", "phone", "name", "query", "date", "url", "path", "postcode")}
 _MOST_ALIKE = 8
@@ -54,15 +65,13 @@ def lookalikes(tools: Iterable[Tool], least_likeness: float) -> Iterator[Lookali
 def _profile(tool: Tool) -> _Profile:
     terms = name_terms(tool.name)
     verbs = {next((word for word in terms if word in ACTIONS), ""), *map(term, words_of(tool.description[:30])[:1])}
-    acts = frozenset("read" if verb in READING_VERBS else verb for verb in verbs - {""})
-    described = terms_of(tool.description[:600]) - _NEUTRAL
-    inputs = required_of(tool.schema) or list(properties_of(tool.schema))[:1]
+    acts = {_KINDS.get(verb, verb) for verb in verbs - {""}} | ({"read"} if only_reads(tool) else set())
+    name, described = (
+        frozenset(_KINDS.get(word, word) if word in verbs else word for word in words if word not in _NEUTRAL)
+        for words in (set(terms) - _VERSION, terms_of(tool.description[:600]))
+    )
     return _Profile(
-        tool,
-        acts | ({"read"} if only_reads(tool) else set()),
-        frozenset(terms) - _NEUTRAL - _VERSION,
-        described,
-        inputs,
+        tool, frozenset(acts), name, described, required_of(tool.schema) or [*properties_of(tool.schema)][:1]
     )
 
 
@@ -71,17 +80,21 @@ def _verdict(one: _Profile, other: _Profile, least_likeness: float) -> bool | No
     if len(one.inputs) != len(other.inputs) or not one.acts & other.acts:
         return None
     alike = likeness(one.described, other.described)
-    same_name = one.name == other.name
-    if alike < (least_likeness / 2 if same_name else least_likeness) or _are_siblings(one, other):
-        return None
-    inputs = [terms_of(" ".join(side.inputs)) for side in (one, other)]
+    # `get_balance` and `check_account_balance`, where the first one's description supplies the account.
+    same_name = one.name ^ other.name <= one.described & other.described
     if same_name:
-        return inputs[0] == inputs[1] or alike >= 0.5
-    if inputs[0] != inputs[1] and alike < 1:
+        alike = max(alike, likeness(one.name | one.described, other.name | other.described) - 0.2)
+    if alike < (min(0.5, least_likeness) if same_name else least_likeness) or _are_siblings(one, other):
         return None
-    # Where both names have a word that neither description explains, the names may be all that the model needs.
-    explained = one.name <= other.name | other.described or other.name <= one.name | one.described
-    return (alike == 1 and inputs[0] == inputs[1] and len(one.described) > 1) or (explained and alike >= 0.7)
+    same_inputs = len({terms_of(" ".join(side.inputs)) for side in (one, other)}) == 1
+    if same_name or (alike == 1 and len(one.described) > 1):
+        return same_name or same_inputs
+    # Where both names have a word that the other tool lacks, the names may be all that the model needs.
+    sides = ((one, other), (other, one))
+    unexplained = [mine for mine, theirs in sides if not mine.name <= theirs.name | theirs.described]
+    if not same_inputs or len(unexplained) == 2 or not one.tool.description.isascii():
+        return None
+    return not any(side.described - (one.described & other.described) for side in unexplained) and alike >= 0.7
 
 
 def _are_siblings(one: _Profile, other: _Profile) -> bool:
@@ -103,6 +116,7 @@ def _are_siblings(one: _Profile, other: _Profile) -> bool:
         {_KEYS[word] for name in side.inputs for word in words_of(name)[-1:] if word in _KEYS} for side in (one, other)
     ]
     servers = {side.tool.name.removesuffix(name) for side, name in zip((one, other), names, strict=True)}
-    if "list" in differing and one.inputs != other.inputs:
+    if "list" in differing and (one.inputs != other.inputs or any(f"{word}s" in differing for word in differing)):
         return True
-    return bool(keys[0] and keys[1] and keys[0] != keys[1]) or (len(servers) > 1 and one.described != other.described)
+    other_keys = keys[0] != keys[1] and (all(keys) or ("id" in keys[0] | keys[1] and one.described != other.described))
+    return other_keys or (len(servers) > 1 and one.described != other.described)

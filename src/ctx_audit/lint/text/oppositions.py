@@ -19,7 +19,7 @@ SAYING = frozenset(
     )
 )
 FILLER = terms_of(
-    "reply answer response message output conversation chat question user customer people caller anyone everyone "
+    "reply answer response message output conversation chat throughout user customer people caller anyone everyone "
     "someone person end start top bottom beginning kind sort form type way off out up least clearly explicitly freely "
     "liberally plenty lot few couple short brief quick friendly relevant appropriate final"
 )
@@ -76,7 +76,9 @@ def oppositions(directives: Iterable[Directive]) -> Iterator[Conflict]:
 
 def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) -> Conflict | None:
     same = banned.terms == ordered.terms
-    covers = banned.qualifiers <= ordered.qualifiers and banned.rest == ordered.rest
+    covers = banned.qualifiers <= ordered.qualifiers and (
+        banned.rest == ordered.rest or _is_blanket(ban, banned, order)
+    )
     if ban.sentence is order.sentence or not (same or covers) or (ban.case and ban.case != order.case):
         return None
     if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
@@ -87,11 +89,16 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
     adjacent = ban.sentence.block is order.sentence.block and 0 <= order.sentence.start - ban.sentence.end <= 6
     if ban.case != order.case:
         excepted = adjacent or re.search(r"\b(?:only|except\w*|however|but)\b", order.sentence.plain)
-        sure = order.force is Force.REQUIRE
-        return Conflict(order.sentence, ban.sentence, sure) if same and ban.absolute and not excepted else None
+        sure = order.force is Force.REQUIRE and ban.absolute
+        return Conflict(order.sentence, ban.sentence, sure) if same and not excepted else None
     if not same and adjacent:
         return None
     return Conflict(order.sentence, ban.sentence, same or (ban.absolute and order.absolute))
+
+
+def _is_blanket(ban: Directive, banned: _Topic, order: Directive) -> bool:
+    """`Never send links` covers a link to anything, but `Never tell the customer X` allows X in a note."""
+    return not banned.rest and not terms_of(ban.object) & FILLER and not re.search(r" (?:in|on|into) ", order.object)
 
 
 def _topics(directive: Directive) -> Iterator[_Topic]:
@@ -103,7 +110,7 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
     joiner = r",? (?:or|and|nor) |, " if directive.force is Force.FORBID else r",? and "
     parts = re.split(joiner, text)
     # `in tests or docs` does not divide the object.
-    if any(_PREPOSITION.search(f"{part} ") for part in parts[:-1]) and not re.search(r"\band (\w+) ", text):
+    if any(_PREPOSITION.search(f"{part} ") for part in parts[:-1]) and (" and " not in text or " that " in text):
         parts = [text]
     tail = found[0] if len(parts) > 1 and (found := re.search(rf"{_PREPOSITION.pattern}.*", parts[-1])) else ""
     for part in parts:
@@ -116,6 +123,8 @@ def _topic(verb: str, text: str) -> _Topic | None:
     act = "say" if not verb or stem(verb) in SAYING else "ask" if term(verb) in _ASKING else term(verb)
     if term(verb) in _CALLING or verb.startswith("address"):
         act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
+    elif act == "send" and phrases and _STYLE & set(phrases[0]):
+        act = "say"
     if act not in ("say", "ask", "use") and (
         not phrases or act in terms_of("apologise greet cite recommend summarise")
     ):

@@ -9,8 +9,8 @@ from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
 from ctx_audit.lint.text.sentences import Form
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.lint.text.toolset import name_terms, names_in, unprefixed
-from ctx_audit.lint.text.words import ACTIONS, folded, term, terms_of, words_of
+from ctx_audit.lint.text.toolset import case_style, name_terms, names_in, unprefixed
+from ctx_audit.lint.text.words import ACTIONS, folded, term, terms_of, vocabulary, words_of
 from ctx_audit.model import OutputSchema
 
 
@@ -19,10 +19,11 @@ class Evidence(Enum):
     LIKELY = auto()
 
 
-_LISTED = rf"(?:[{TOOL}{NAME}](?:,? (?:and then|or|and|then) |, ))*"
+_LISTED = rf"(?:[{TOOL}{NAME}](?:,? (?:and then|or|and|then) |, (?!the)))*"
 _TOOL_BEFORE = re.compile(r"\b(?:the|your) tool (?:named |called )?$|\btool(?: call)?: $|\btool (?:named|called) $")
 _TOOL_AFTER = re.compile(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|categor|famil|group|prefix))")
 _CALL_BEFORE = re.compile(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
+_PRESENTED = re.compile(rf"\b(?:call|invoke|there is|tools?\b[^.;]* (?:is|are)):? {_LISTED}$")
 _CALL_AFTER = re.compile(
     r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)"
 )
@@ -42,7 +43,7 @@ _THING = (
 )
 _THING_BEFORE = re.compile(
     rf"\b(?:{_THING}:?(?: is| of)?|set|sets|pass|passing|marked|labell?ed|tagged|named|as|shows?|says?|is|are|returns?"
-    rf"|contains?|includes?|has|like|e\.g\.,?) {_LISTED}$|[=<{{] ?$"
+    rf"|contains?|includes?|has|like|e\.g\.,?) {_LISTED}$|(?<!tool name)[=<{{] ?$"
 )
 _THING_AFTER = re.compile(
     rf"(?:(?:,? (?:or|and) |, ){NAME})* {_THING}\b| ?[=>}}]| (?:means|is (?:true|false|set)|set to|as)\b"
@@ -66,7 +67,24 @@ _FOR_A_TASK = re.compile(
     r"|log)\b"
 )
 _CLAUSE_START = re.compile(r"(?:^\W*|[;:,] |\b(?:and|but|while) )(?:the )?$")
-_STATES = re.compile(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error")
+_STATES = re.compile(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error|in|out|up|now|at|by")
+_ONLY_VERBS = vocabulary(
+    "get fetch retrieve lookup find send create make add verify validate calculate notify escalate generate submit "
+    "delete remove reserve resend route summarize summarise translate convert check list"
+)
+_ALSO_NOUNS = vocabulary(
+    "order refund hold file book quote pay flag page alert review draft transfer exchange request post store release "
+    "contact open close start stop report return view display load place estimate issue update search cancel"
+)
+_FIELD_ENDINGS = vocabulary(
+    "id ref reference number code total amount value date time status type reason name url link limit fee window "
+    "policy "
+    "method count form term query result results"
+)
+_BEHIND_THE_SCENES = re.compile(
+    r"\b(?:jobs?|backend|nightly|staff|portal|scripts?|cron|webhooks?|internally|automatically|errors?|logs?|can be"
+    r"|statuses|values|gone|removed|retired|menu|screen|developers?)\b"
+)
 _TOOL_TITLE = re.compile(r"\b(?:tools?|functions)\b")
 _ITEM_START = re.compile(r"\W*(?:tool name=)?$")
 _ABOUT_CODE = terms_of("python javascript typescript sql snippet sdk library codebase script shell terminal repository")
@@ -124,17 +142,21 @@ def _evidence(
     mention: Mention, brief: Brief, wording: Wording, runs_code: bool, listed: bool, is_thing: bool
 ) -> Evidence | None:
     before, after, sentence = mention.before[-120:], mention.after, mention.sentence
-    compound, acts = len(words_of(mention.name)) > 1, _names_an_action(mention)
+    compound, acts = len(words_of(mention.name)) > 1, _verbness(mention)
     if _TOOL_AFTER.match(after) or _TOOL_BEFORE.search(before) or mention.name.startswith("mcp__"):
-        marked = mention.quoted or "_" in mention.name or acts
+        marked = (
+            mention.quoted or "_" in mention.name or acts or (compound and before.endswith(("use the ", "call the ")))
+        )
         return _unless_example(mention, brief) if marked and (compound or not runs_code) else None
     if is_thing or _WRITTEN_WITH.search(before):
         return None
     called = bool(_CALL_BEFORE.search(before) or _CALL_AFTER.match(after))
-    called = called and (sentence.text[mention.start - 1] == "`" or (compound and (acts or mention.name[0].islower())))
+    is_title = mention.name[0].isupper() and "pascal" not in brief.toolset.styles and not acts
+    called = called and not is_title and (compound or sentence.text[mention.start - 1] == "`")
     used = wording.stance(mention) is Stance.REQUIRE
     is_subject = _SUBJECT.match(after) and _CLAUSE_START.search(before)
-    hinted = used or listed or after.startswith("(") or is_subject or _STEP.search(before)
+    self_evident = acts == 2 and not _BEHIND_THE_SCENES.search(sentence.plain)
+    hinted = self_evident or used or listed or after.startswith("(") or is_subject or _STEP.search(before)
     unlike_a_field = "_" in mention.name and not re.fullmatch(_THING, words_of(mention.name)[-1])
     for_task = unlike_a_field and before.endswith(("use ", "run ")) and _FOR_A_TASK.match(after)
     in_roster = listed and compound and _under_tools_title(mention)
@@ -145,6 +167,8 @@ def _evidence(
         return Evidence.LIKELY if called and acts and not after.startswith("(") else None
     if sentence.form is Form.CODE:
         return Evidence.SURE if listed or variant else None
+    if not (called or listed or variant or "_" in mention.name or case_style(mention.name) in brief.toolset.styles):
+        return Evidence.LIKELY
     return Evidence.LIKELY if sentence.tool and not (called or used) else _unless_example(mention, brief)
 
 
@@ -154,14 +178,19 @@ def _unless_example(mention: Mention, brief: Brief) -> Evidence:
     return Evidence.LIKELY if made_up else Evidence.SURE
 
 
-def _names_an_action(mention: Mention) -> bool:
+def _verbness(mention: Mention) -> int:
+    """2 for a name that can only be an action (`send_receipt`), 1 for one that may be (`refund_order`), else 0."""
     words = words_of(unprefixed(mention.name))
     # Unquoted, `PayPal` is a brand.
     if len(words) < 2 or (mention.name[0].isupper() and not mention.quoted and not mention.after.startswith("(")):
-        return False
-    if words[-1] in ("lookup", "search", "checker", "finder", "calculator", "tool"):
-        return True
-    return term(words[0]) in ACTIONS and not words[0].endswith("ed") and not _STATES.fullmatch(words[-1])
+        return 0
+    if words[-1] in ("lookup", "search", "check", "checker", "finder", "calculator", "tool"):
+        return 1
+    if term(words[0]) not in ACTIONS or words[0].endswith(("ed", "ing")) or _STATES.fullmatch(words[-1]):
+        return 0
+    if words[0] in _ONLY_VERBS:
+        return 2
+    return 0 if words[-1] in _FIELD_ENDINGS and words[0] in _ALSO_NOUNS else 1
 
 
 def _under_tools_title(mention: Mention) -> bool:
@@ -182,7 +211,7 @@ def _is_variant(name: str, brief: Brief) -> bool:
 
 def _names_a_thing(mention: Mention) -> bool:
     return bool(_THING_BEFORE.search(mention.before[-80:]) or _THING_AFTER.match(mention.after)) and not (
-        mention.before.endswith("action: ") or _CALL_BEFORE.search(mention.before[-80:])
+        mention.before.endswith("action: ") or _PRESENTED.search(mention.before[-80:])
     )
 
 

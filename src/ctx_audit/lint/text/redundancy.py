@@ -10,7 +10,7 @@ from ctx_audit.lint.text.holdings import Holding, holdings_of
 from ctx_audit.lint.text.mentions import Mention
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.lint.text.toolset import only_reads, required_of, subject_of
+from ctx_audit.lint.text.toolset import only_reads, properties_of, required_of, subject_of
 from ctx_audit.lint.text.words import PADDING, READING_VERBS, terms_of
 from ctx_audit.measure.sections import section_key
 from ctx_audit.model import Tool
@@ -42,8 +42,10 @@ _BETTER_DATA = re.compile(
 )
 _LIVE = terms_of(
     "live realtime today now latest temporary exception closure disruption delay remaining availability available free "
-    "upcoming recent unpaid outstanding owe special"
+    "upcoming recent unpaid outstanding owe special vacant tonight bought waiting pending left"
 )
+# A prompt can explain these, but cannot hold them unless they are filled in at run time.
+_READINGS = terms_of("status stock level balance queue weather forecast exchange temperature count")
 _PERSON = terms_of("user customer patient member account profile guest student employee caller tenant subscriber")
 _IDENTITY = _PERSON | terms_of("identifier number")
 # Things that are written down once and looked up, as opposed to things that happen.
@@ -93,22 +95,24 @@ def redundancies(brief: Brief) -> Iterator[Redundancy]:
 def _fit(tool: Tool, holding: Holding) -> float:
     """From 2 it is surely the same data, and from 1 probably."""
     subject, described = subject_of(tool) - _VAGUE or subject_of(tool), _described(tool)
+    is_reference = bool(subject_of(tool) & _REFERENCE)
     title = holding.title_terms
     if subject & _TIMES and (len(title & _TIMES) > 1 or title & _TIMES & (subject | described)):
         title |= _TIMES
     own_title = holding.title_terms - PADDING - _VAGUE - _TIMES if holding.section else frozenset()
     shared = described & (holding.terms | title)
     covered = len(shared) / len(described) if described else 0
-    kept_on_file = bool(subject & _REFERENCE) or holding.is_record
-    if not subject or not (holding.is_table or subject & _REFERENCE):
-        return covered if subject <= title and len(shared - subject) >= 2 else 0
-    if subject <= title:
-        if own_title - subject - described:
-            return 1.3 + covered
-        return (2 if kept_on_file or len(subject) > 1 else 1.5) + covered
-    if own_title and own_title <= subject | described and own_title & subject and own_title - _PERSON:
-        return 1.5 + covered if subject <= holding.terms | _VAGUE else covered
-    return 1.25 + covered if len(shared) >= 3 and covered >= 0.6 and len(holding.sentences) <= 40 else 0
+    # Sentences under `Orders` are about orders; they are not the orders.
+    if not subject or not (holding.is_table or is_reference or (holding.section and len(subject) > 1)):
+        return 0
+    if subject <= title and (holding.section or is_reference or len(title) <= len(subject) + 4):
+        return (1.3 if own_title - subject - described else 2) + covered
+    if own_title - _PERSON and own_title <= subject | described and holding.is_table:
+        names_the_rest = subject <= holding.terms | _VAGUE
+        if (own_title & subject or is_reference) and (names_the_rest or covered >= 0.75):
+            return 1.6 + covered
+    lists_the_same = len(shared) >= 3 and covered >= 0.6 and len(holding.sentences) <= 40
+    return 1.25 + covered if lists_the_same and not properties_of(tool.schema) else 0
 
 
 @lru_cache(maxsize=1024)
@@ -124,7 +128,9 @@ def _goes_beyond(tool: Tool, holding: Holding, mentions: list[Mention]) -> bool:
         if not own_record and not (key <= terms_of("day weekday week") and subject & _TIMES):
             return True
     personal = re.search(r"\b(?:user|customer|caller|member)'s", tool.description) and not holding.terms & _PERSON
-    if personal or (terms_of(tool.description) | subject) & _LIVE - holding.terms:
+    if subject & _READINGS and not holding.is_filled_in:
+        return True
+    if personal or "search" in tool.name.lower() or (terms_of(tool.description) | subject) & _LIVE - holding.terms:
         return True
     around = [holding.title.lower(), *(at.sentence.plain for at in mentions)]
     return any(_OTHER_DATA.search(text) or _BETTER_DATA.search(text) for text in around)

@@ -17,17 +17,21 @@ from ctx_audit.model import Origin
 from ctx_audit.wording import listed
 
 _REPLYING = re.compile(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")
-_LISTS_FIELDS = re.compile(r"\b(?:fields?|keys?|properties|json(?: object)? (?:with|containing))\b")
+_LISTS_FIELDS = re.compile(r"\b(?:fields?|keys?|properties|(?:json|object) (?:with|containing))\b")
 _FIELD_LIST = re.compile(
     r"\b(?:fields|keys|properties|(?:JSON|object) (?:with|containing)):? (?!the\b|these\b)"
     r"((?:\w+(?:,? and |, ))+\w+)\W*$"
 )
 _FILLED_IN = re.compile(r"\b(?:put|give|write|set|fill|report|place|record|include|add)\b(?:(?!\bfrom\b)[^;])* the $")
-_SHAPES = terms_of("format table list paragraph sentence document report heading one two three block output code")
+_WANTS_JSON = re.compile(r"^(?:(?!\b(?:not|rather|instead|no)\b).)*json")
+_SHAPES = terms_of(
+    "format table list paragraph sentence document report heading one two three block output code line row"
+)
 _WHOLE_REPLY = re.compile(
-    r"(?:reply|respond|answer|output|return|\w+ (?:your|the|each|every) (?:final )?(?:reply|answer|response|output))"
+    r"(?:reply|respond|answer|output|return|\w+ (?:your|the|each|every) (?:final )?(?:reply|answer|response|output"
+    r"|result))"
     r" (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one )?(?:single |numbered |short |plain )*"
-    r"(?:word|number|letter|table|list|yes or no)|an? (?:\w+ )?paragraph"
+    r"(?:word|number|letter|table|list|(?:the word )?yes or no)|an? (?:\w+ )?paragraph"
     r"|<\w+>(?: ?</\w+>)? tags?)(?: and nothing else)?"
 )
 _ALTERNATIVES = re.compile(
@@ -47,7 +51,9 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
     """`schema` is empty where the request asks for JSON of any shape."""
     names = names_in(schema)
     field_terms = terms_of(" ".join(names)) - FILLER
-    speaks_of_json = any(at.force is not Force.FORBID and "json" in at.object for at in brief.prompt.directives)
+    speaks_of_json = any(
+        at.force is not Force.FORBID and _WANTS_JSON.search(at.object) for at in brief.prompt.directives
+    )
     for directive in () if speaks_of_json else brief.prompt.directives:
         sentence = directive.sentence
         about_field = (
@@ -80,6 +86,8 @@ def _other_format(directive: Directive) -> str | None:
         return "forbids JSON" if any(terms_of(part) - FILLER - _SHAPES == {"json"} for part in banned) else None
     if directive.force is Force.PREFER:
         return None
+    if re.search(r"\b(?:not|rather than|instead of) (?:in |as )?json$", directive.object):
+        return "forbids JSON"
     for choice in choices_in(directive):
         if choice.subject in ("format", "layout") and not choice.scope - _SHAPES:
             return f"asks for {choice.words}"

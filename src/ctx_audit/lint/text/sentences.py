@@ -13,6 +13,7 @@ from ctx_audit.model import Block, Origin, Tool
 _LINE = re.compile(r"[^\n]*\n?")
 _MARKER = re.compile(r"[ \t]*(?:(?P<heading>#{1,6} )|(?P<item>[-*+\u2022] |\d{1,3}[.)] )|(?P<row>(?=\|))|> ?)?[ \t]*")
 _FENCE = re.compile(r"[ \t]*(?:```|~~~)(?!.*```)")
+_UNFENCED_CODE = re.compile(r'// |\{?"\w+": ')
 _OPENING_TAG = re.compile(r"<[A-Za-z][\w:.-]*(?:\s(?![^<>]*\bname=)[^<>]*)?>\s*")
 _CLOSING_TAG = re.compile(r"</[\w:.-]+>$")
 _OWN_LINE = re.compile(r"[<{}\[\]]|\S+(?: \S+)?(?::| [-\u2013\u2014=]+>?) |\S+\(")
@@ -20,7 +21,7 @@ _BREAK = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][\"
 _SPACE = re.compile(r"\s*")
 _EXAMPLE = re.compile(r"\b(?:examples?|samples?|few shots?|demonstrations?|transcripts?|dialogues?|e g$)\b")
 _SPEAKER = re.compile(
-    r"\W{0,2}(?:user|human|customer|assistant|agent|ai|q|a|bad|good|wrong|input|output|tool call)\W{0,2}:", re.I
+    r"\W{0,2}(?:user|human|customer|assistant|agent|ai|bad|good|wrong|input|output|tool call)\W{0,2}:", re.I
 )
 _WRAPPED_LENGTH = 40
 _LONGEST = 1200  # beyond this it is data, and is read no further
@@ -190,7 +191,8 @@ def _unit(line: re.Match[str], section: Section | None, fenced: bool, gap: bool)
             end = len(text[: tag.start()].rstrip())
     if not text[start:end].strip("-=|:_* "):
         return None
-    form = Form.CODE if fenced else Form[(marker.lastgroup or "prose").upper()]
+    is_code = fenced or _UNFENCED_CODE.match(text, start) or text.endswith((" {", " ("))
+    form = Form.CODE if is_code else Form[(marker.lastgroup or "prose").upper()]
     return _Unit(line.start() + start, line.start() + end, form, indent, gap, section)
 
 

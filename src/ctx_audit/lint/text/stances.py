@@ -6,6 +6,8 @@ from enum import Enum, auto
 from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
 from ctx_audit.lint.text.sentences import Form, Sentence
+from ctx_audit.lint.text.toolset import name_terms
+from ctx_audit.lint.text.words import terms_of
 
 
 class Stance(Enum):
@@ -25,13 +27,14 @@ _CALL = (
 _CALLED = r"(?:called|used|invoked|run|triggered|executed|touched)"
 EMPHASIS = (
     r"(?:ever|at all|at any (?:time|point|stage)|(?:under|in) any circumstances?|for any (?:reason|purpose)|whatsoever"
-    r"|for anything|on any account|in any (?:case|situation|event|conversation))"
+    r"|(?:for \w+ or )?for anything(?: else)?|on any account|in any (?:case|situation|event|conversation))"
 )
 NEVER = (
-    r"(?:(?:(?:must|should|shall|may|can|will|are to) )?never|(?:do|must|should|shall|may|can|will|are|is) not|dont"
-    r"|no longer|avoid|refrain from|stop|not to"
-    r"|(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
-    r"|(?:forbidden|prohibited|banned|barred) (?:to|from)|(?:no|not have) (?:permission|authority) to"
+    r"(?:(?:(?:is|are) )?(?:(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
+    r"|(?:forbidden|prohibited|banned|barred) (?:to|from))|(?:no|not have) (?:permission|authority) to"
+    r"|(?:(?:must|should|shall|may|can|will|are to) )?never|(?:do|must|should|shall|may|can|will|are|is) not|dont"
+    r"|no longer|avoid|refrain from|stop|not to|(?:nobody|no one) (?:may|should|is (?:allowed )?to)"
+    r"|no (?:situation|case|circumstances?) (?:in which|where) you (?:should|may|can|need to)"
     r"|(?:under no circumstances?|on no account|at no (?:time|point)|in no (?:case|event)),?"
     r"(?: (?:should|may|must|can|shall|are|do|will) (?:you|the \w+)(?: to)?)?)"
 )
@@ -72,7 +75,8 @@ _INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
 # What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
 _OUTRIGHT = re.compile(
     rf"{_SUBJECT_REST}(?:,? (?:{EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
-    r"|altogether|completely|by (?:you|the \w+)|(?:to|for) you|until further notice|going forward|either"
+    r"|altogether|completely|(?:in|from) (?:the )?chat|by (?:you|the \w+)|(?:to|for) you|until further notice"
+    r"|going forward|either"
     r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role"
     r"|assistant|agent)))*"
     r"(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter"
@@ -97,7 +101,10 @@ _PREREQUISITE = re.compile(
 )
 _DOUBLE_NEGATIVE = re.compile(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
 _GERUND = re.compile(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
-_LEFT_ALONE = re.compile(rf"\bleave {_OBJECT}")
+_SET_ASIDE = re.compile(rf"\b(?:leave|treat|consider) {_OBJECT}")
+_AS_BANNED = re.compile(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
+_BAN_BY_MEANS = re.compile(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,4}})(?:with|through|via|using) {_OBJECT}")
+_STRESSED = re.compile(rf"\b(?:{EMPHASIS}|no circumstances)\b")
 _CALL_BEFORE = re.compile(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
 _CALL_AFTER = re.compile(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
 _CLAUSE = re.compile(r".*(?:[;\u2014]| - )")
@@ -109,6 +116,7 @@ _HARMLESS_LABEL = re.compile(
     r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict"
     r"|update)\b"
 )
+_CROSSES = ("\u274c", "\U0001f6ab", "\u26d4")
 _REACH = 160
 
 
@@ -141,7 +149,11 @@ def is_outright(sentence: Sentence, opening: str, rest: str) -> bool:
         return False
     if _CASE_LABEL.match(opening) and not _HARMLESS_LABEL.match(opening):
         return False
-    return bool(_OUTRIGHT.match(rest)) and not (_TAKEN_BACK.search(rest) or case_of(sentence) or sentence.illustrates)
+    case = case_of(sentence)
+    # Emphasis lifts a ban out of the case that the sentence before it spoke of.
+    if sentence.previous and case == sentence.previous.plain and _STRESSED.search(sentence.plain):
+        case = ""
+    return bool(_OUTRIGHT.match(rest)) and not (_TAKEN_BACK.search(rest) or case or sentence.illustrates)
 
 
 def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | None:
@@ -149,8 +161,12 @@ def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | N
     sentence, after = mention.sentence, mention.after
     if found := _BAN_BEFORE.search(before):
         return before[: found.start()], after
-    if (found := _LEFT_ALONE.search(before)) and "alone" in after[:12]:
-        return before[: found.start()], after.partition("alone")[2]
+    if (found := _SET_ASIDE.search(before)) and (verdict := _AS_BANNED.match(after)):
+        return before[: found.start()], after[verdict.end() :]
+    # `Never refund anyone through issue_refund` leaves the tool nothing to do.
+    if mention.tool and (found := _BAN_BY_MEANS.search(before)):
+        deed = terms_of(found["deed"]) - terms_of("make anyone anything people customer user")
+        return (before[: found.start()], after) if deed <= set(name_terms(mention.tool.name)) else None
     ordered = _CALL_BEFORE.search(before) and not _GERUND.search(before)
     if not ordered and (found := _BAN_AFTER.match(after)):
         return before, after[found.end() :]
@@ -158,7 +174,9 @@ def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | N
         return before + after[: found.start()], after[found.end() :]
     if (inline := _INLINE_LIST.match(before)) and _BAN_TITLE.search(inline[1]):
         return inline[1], after
-    if _LABEL_ONLY.match(before) and (_under_ban_title(sentence) or _banned_by_cell(sentence)):
+    if _LABEL_ONLY.match(before) and (
+        before.startswith(_CROSSES) or _under_ban_title(sentence) or _banned_by_cell(sentence)
+    ):
         return "", after
     following = None if named_next or TOOL in after or ordered else sentence.following
     if following and (found := _BAN_BY_PRONOUN.search(following.plain)):

@@ -23,6 +23,11 @@ def name_terms(name: str) -> tuple[str, ...]:
     return tuple(term(word) for word in words_of(unprefixed(name)) if word not in STOP_WORDS and word != "up")
 
 
+def case_style(name: str) -> str:
+    name = unprefixed(name)
+    return "snake" if "_" in name else "kebab" if "-" in name else "pascal" if name[0].isupper() else "camel"
+
+
 def subject_of(tool: Tool) -> frozenset[str]:
     """What a tool's name says that it fetches: `get_opening_hours` gives opening and hours."""
     terms = name_terms(tool.name)
@@ -110,6 +115,10 @@ class Toolset:
     def near(self, name: str) -> str | None:
         related = [other for word in name_terms(name) for other in self._by_term.get(word, [])[:20]]
         return nearest(name, list(dict.fromkeys(related)))
+
+    @cached_property
+    def styles(self) -> set[str]:
+        return {case_style(name) for name in self.tools if name}
 
     @cached_property
     def schema_names(self) -> frozenset[str]:

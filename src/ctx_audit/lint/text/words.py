@@ -26,7 +26,7 @@ STOP_WORDS = vocabulary(
 _SYNONYMS = (
     "get fetch retrieve read load lookup look obtain return show view display pull give provide report",
     "search find query locate",
-    "create add make new register raise",
+    "create add make register raise",
     "delete remove erase destroy drop",
     "update edit modify change amend alter",
     "send dispatch",
@@ -78,7 +78,11 @@ def stem(word: str) -> str:
     if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "sis")):
         word = word[:-1]
     for ending in ("ing", "ed"):
-        if word.endswith(ending) and len(word) >= len(ending) + 2 + (word != "used") and not word.endswith("eed"):
+        if (
+            word.endswith(ending)
+            and len(word) >= len(ending) + 2 + (word not in ("used", "using"))
+            and not word.endswith("eed")
+        ):
             word = word.removesuffix(ending)
             break
     word = word[:-1] if len(word) > 2 and word.endswith("e") else word
@@ -114,5 +118,6 @@ ACTIONS = READING_VERBS | terms_of(
     "lock unlock join leave track estimate quote place pay refund flag mark move copy rename publish archive restore "
     "browse scan analyze analyse extract parse print resolve request ask handoff hand forward page alert enrol enroll "
     "subscribe unsubscribe activate deactivate enable disable deploy restart extend swap exchange process authenticate "
-    "attach insert append replace merge compare count classify select inspect review draft file order ping contact open"
+    "attach insert append replace merge compare count classify select inspect review draft file order ping contact "
+    "open route"
 )
