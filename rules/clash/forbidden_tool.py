@@ -1,15 +1,16 @@
-import re
 from collections.abc import Iterator
 
-from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.briefs import Brief, on_one_path
+from ctx_audit.lint.text.names import name_terms
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.removal import without_tool
 from ctx_audit.lint.text.scopes import label_of, same_occasion
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance, bans_itself, is_outright
-from ctx_audit.lint.text.toolset import name_terms, only_reads
+from ctx_audit.lint.text.toolset import only_reads
 from ctx_audit.plugin import Context, Facts, Finding, Location, rule
 
-_BANNED_ACTION = re.compile(r"\b(?:never|(?:do|must|may|can) not|not (?:allowed|permitted) to) ((?:[a-z]+ ?){2,4})")
+_BANNED_ACTION = pattern(r"\b(?:never|(?:do|must|may|can) not|not (?:allowed|permitted) to) ((?:[a-z]+ ?){2,4})")
 
 
 @rule("clash/forbidden-tool", specificity=2)
@@ -32,7 +33,7 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
 
     The unsafe fix drops the tool and the sentences about it.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         if brief.call.settings.get("tool_choice") in ("none", {"type": "none"}):
             continue
         for name, ban in _bans(brief):

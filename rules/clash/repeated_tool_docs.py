@@ -2,10 +2,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.briefs import Brief, on_one_path
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.removal import without_sentences
+from ctx_audit.lint.text.schemas import names_in, schema_parts
 from ctx_audit.lint.text.sentences import Form, Sentence
-from ctx_audit.lint.text.toolset import names_in, schema_parts
 from ctx_audit.lint.text.words import likeness, terms_of, words_of
 from ctx_audit.plugin import Context, Facts, Finding, Fix, Location, Severity, Tool, rule
 from ctx_audit.wording import listed, plural
@@ -14,7 +15,7 @@ _SCAFFOLDING = terms_of(
     "tool function name description parameter argument arg input schema type object property required optional string "
     "integer number boolean array none available use usage following access reference true false"
 )
-_IDENTIFIER = re.compile(r"\b[a-z\d]+(?:_|[A-Z])\w*")
+_IDENTIFIER = pattern(r"\b[a-z\d]+(?:_|[A-Z])\w*")
 _RUN = 4  # words in a row that count as copied
 
 
@@ -41,7 +42,7 @@ def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 10)
     Options: `least_words` is how many different words of substance make a warning; fewer are a note, and under
     half are passed over. The unsafe fix drops the copies.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         if not brief.blocks or not brief.toolset.tools:
             continue
         copies = _copies(brief)

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from ctx_audit.lint.text.arguments import Argument, arguments_in
-from ctx_audit.lint.text.briefs import briefs_of
-from ctx_audit.lint.text.toolset import choices_of, names_in, nearest, properties_of
+from ctx_audit.lint.text.names import nearest
+from ctx_audit.lint.text.schemas import choices_of, names_in, properties_of
 from ctx_audit.lint.text.words import folded
 from ctx_audit.plugin import Block, Context, Facts, Finding, Location, Severity, rule
 from ctx_audit.wording import listed
@@ -27,7 +27,7 @@ def wrong_parameter(context: Context, facts: Facts) -> Iterator[Finding]:
 
         Call `reserve_berth` with `berth_id` and `length_m`.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         if not brief.call.all_tools_known or not brief.toolset.tools:
             continue
         known: dict[str, set[str]] = {}

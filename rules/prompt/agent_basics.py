@@ -1,19 +1,18 @@
-import re
 from collections.abc import Iterator
 
-from ctx_audit.lint.text.briefs import briefs_of
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.plugin import Context, Facts, Finding, Location, rule
 from ctx_audit.wording import listed
 
 _BASICS = {
-    "keep going until the task is done": re.compile(
+    "keep going until the task is done": pattern(
         r"keep (?:going|working)|persist|(?:continue|carry on|not stop|not end|not give up)[^.]{0,60}\buntil\b"
         r"|until [^.]{0,60}\b(?:resolved|solved|complete|done|finished)|only (?:stop|end|terminate|yield)"
     ),
-    "avoid guessing": re.compile(
+    "avoid guessing": pattern(
         r"(?:not|never|than|of|without|no) (?:\w+ ){0,2}(?:guess|mak\w+ (?:\w+ )?up|invent|fabricat|assum|speculat)"
     ),
-    "plan before it acts": re.compile(
+    "plan before it acts": pattern(
         r"\bplan(?:s|ning)?\b[^.]{0,60}\b(?:before|first)|(?:make|write|create) a plan|think[^.]{0,40}\b(?:before|step)"
     ),
 }
@@ -37,7 +36,7 @@ def agent_basics(context: Context, facts: Facts, *, least_tools: int = 2) -> Ite
 
     Options: `least_tools` is how many tools make a context an agent.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         if not brief.blocks or len(brief.toolset.tools) < least_tools:
             continue
         text = " ".join(sentence.plain for sentence in brief.prompt.sentences)

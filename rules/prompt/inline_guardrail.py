@@ -1,17 +1,15 @@
-import re
 from collections.abc import Iterator
 
-from ctx_audit.lint.text.briefs import briefs_of
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.plugin import Context, Facts, Finding, Location, rule
 
-_SCREENING = re.compile(
+_SCREENING = pattern(
     r"\b(?:classify|categori[sz]e|screen|moderate|label|rate|score|scan|(?:check|decide|determine|assess"
-    r"|evaluate) (?:whether|if))"
-    r" (?:each|every|all|the|any) (?:[\w']+ ){0,2}(?:messages?|inputs?|requests?|quer(?:y|ies)|turns?)\b"
-    r"|\b(?:detect|screen for|check for|scan for|watch for) [^.]{0,40}(?:jailbreak|prompt[- ]injection|toxicity"
-    r"|self-harm)"
+    r"|evaluate) (?:whether|if)) (?:each|every|all|the|any) (?:[\w']+ ){0,2}(?:messages?|inputs?|requests?|quer(?:y"
+    r"|ies)|turns?)\b|\b(?:detect|screen for|check for|scan for|watch for) [^.]{0,40}(?:jailbreak"
+    r"|prompt[- ]injection|toxicity|self-harm)"
 )
-_HARM = re.compile(
+_HARM = pattern(
     r"safe|harm|toxic|abus|jailbreak|injection|off[- ]topic|policy|violat|spam|crisis|intent|categor|guardrail"
 )
 
@@ -30,7 +28,7 @@ def inline_guardrail(context: Context, facts: Facts) -> Iterator[Finding]:
 
     Good: that sentence in a call of its own, ahead of the agent's.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         for sentence in brief.prompt.sentences if brief.toolset.tools else ():
             about = " ".join([sentence.plain, *sentence.titles])
             if _SCREENING.search(sentence.plain) and _HARM.search(about) and not sentence.illustrates:

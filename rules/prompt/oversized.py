@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.measure.budget import Item
-from ctx_audit.plugin import Component, Context, Facts, Finding, Kind, Location, Severity, rule
+from ctx_audit.plugin import Component, Context, Facts, Finding, Kind, Location, Severity, rule, severity_by_stake
 
 
 @rule("prompt/oversized")
@@ -49,7 +49,7 @@ def oversized(
             )
             for part, size in sizes.most_common(3)
         ],
-        severity=Severity.WARNING if tokens > most_tokens else Severity.NOTE,
+        severity=severity_by_stake(excess) if tokens > most_tokens else Severity.NOTE,
         tokens=excess,
         stake=f"{excess:,} tokens a call over {limit:,}{facts.priced(facts.model.input_cost(excess))}",
         key=context.name,

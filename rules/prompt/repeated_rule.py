@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Iterator
 
-from ctx_audit.lint.text.briefs import Brief, briefs_of, on_one_path
+from ctx_audit.lint.text.briefs import Brief, on_one_path
 from ctx_audit.lint.text.conditions import case_of
 from ctx_audit.lint.text.directives import Directive, Force
 from ctx_audit.lint.text.removal import without_sentences
 from ctx_audit.lint.text.scopes import same_occasion
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.words import STOP_WORDS, stem, words_of
-from ctx_audit.plugin import HOLE, Context, Facts, Finding, Fix, Location, Severity, rule
+from ctx_audit.plugin import HOLE, Context, Facts, Finding, Fix, Kind, Location, rule, severity_by_stake
 from ctx_audit.wording import clipped, plural
 
 _Pair = tuple[Sentence, Sentence]  # the first time, and a later one
@@ -22,8 +22,8 @@ def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> It
     The copy costs tokens on every call, and when someone edits one of the two they contradict each other. Wordings
     that differ only in emphasis, such as "never" and "do not", are the same rule.
 
-    A step that recurs in two procedures, a rule under two conditions and a line in an example are not repeats. A
-    closing reminder is a common device in a long prompt, and is a note, as is a rule under two topics.
+    A step that recurs in two procedures, a rule under two conditions and a line in an example are not repeats.
+    Copies that take under 200 tokens are a note.
 
     Bad:
 
@@ -34,8 +34,8 @@ def repeated_rule(context: Context, facts: Facts, *, least_words: int = 3) -> It
 
     Options: `least_words` is how many words of substance a rule needs to count. The unsafe fix drops the copy.
     """
-    for brief in facts.shared(briefs_of):
-        for pairs in _grouped(_repeats(brief, least_words)):
+    for brief in facts.briefs:
+        for pairs in _grouped(_repeats(brief, context, least_words)):
             yield _finding(pairs, context, facts)
 
 
@@ -54,7 +54,7 @@ def _grouped(pairs: Iterable[_Pair]) -> Iterable[list[_Pair]]:
     return groups.values()
 
 
-def _repeats(brief: Brief, least_words: int) -> Iterator[_Pair]:
+def _repeats(brief: Brief, context: Context, least_words: int) -> Iterator[_Pair]:
     by_sentence: dict[Sentence, list[Directive]] = {}
     for directive in brief.prompt.directives:
         by_sentence.setdefault(directive.sentence, []).append(directive)
@@ -69,6 +69,10 @@ def _repeats(brief: Brief, least_words: int) -> Iterator[_Pair]:
         first = firsts.setdefault((tuple(words), bans, case_of(sentence)), sentence)
         if first is sentence or not on_one_path(first, sentence) or first.on_some_paths:
             continue
+        # A whole system message that is sent twice is for history/repeated-content.
+        is_resent = first.block is not sentence.block and first.block.content == sentence.block.content
+        if is_resent and context.kind in (Kind.REQUEST, Kind.LOG):
+            continue
         if same_occasion(first, sentence, by_default=directives[0].absolute or first.block is not sentence.block):
             yield first, sentence
 
@@ -78,14 +82,9 @@ def _finding(pairs: list[_Pair], context: Context, facts: Facts) -> Finding:
     copies = [copy for _, copy in pairs]
     tokens = sum(facts.tokens(copy.text) for copy in copies)
     rules = len({original for original, _ in pairs})
-    length = len(again.block.text)
-    closing = first.block is again.block and length > 4000 and again.start > 0.9 * length > 2 * first.start
-    reminds = closing or any(
-        word in title for title in again.titles for word in ("remind", "summary", "checklist", "recap")
-    )
     # Under two topics, each copy may be there for the reader of that section.
     topical = first.block is again.block and not same_occasion(first, again, by_default=False)
-    edits = without_sentences(context, copies)
+    edits = None if topical else without_sentences(context, copies)
     if _path(first) != _path(again) and rules > 1:
         message, key = (
             f"{_path(again)} repeats {plural(rules, 'rule')} of {_path(first)}",
@@ -100,7 +99,7 @@ def _finding(pairs: list[_Pair], context: Context, facts: Facts) -> Finding:
         message=message,
         help="say it once",
         locations=[Location(again.whole, "said again here"), Location(first.whole, "first said here")],
-        severity=Severity.NOTE if reminds or (topical and rules < 3) else Severity.WARNING,
+        severity=severity_by_stake(tokens),
         tokens=tokens,
         stake=f"{tokens:,} tokens a call, and two places to keep in step",
         key=key,

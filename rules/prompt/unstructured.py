@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from ctx_audit.lint.text.briefs import briefs_of
 from ctx_audit.plugin import Context, Facts, Finding, Location, rule, sections_of
 
 
@@ -15,7 +14,7 @@ def unstructured(context: Context, facts: Facts, *, most_tokens: int = 1000) -> 
 
     Options: `most_tokens` is the longest text that needs no sections.
     """
-    for brief in facts.shared(briefs_of):
+    for brief in facts.briefs:
         for number, block in enumerate(brief.blocks):
             if len(sections_of(block.text)) < 2 and (tokens := facts.tokens(block)) > most_tokens:
                 yield Finding(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.schema.definitions import prefix_rate
 from ctx_audit.lint.schema.slimming import Slimmed, slimmed_definitions, unclaimed_tokens
-from ctx_audit.lint.text.toolset import unprefixed
+from ctx_audit.lint.text.names import unprefixed
 from ctx_audit.model import Context, Conversation, History, Kind, Origin, Role, Tool, ToolCall, to_json
 from ctx_audit.providers.models import ModelFacts
 from ctx_audit.providers.schemas import types_of

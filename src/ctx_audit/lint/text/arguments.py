@@ -7,62 +7,62 @@ from typing import NamedTuple
 from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.examples import entries_at
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import folded, vocabulary
 from ctx_audit.model import Origin, Tool
 
-_OPENS_ARGUMENTS = re.compile(
+_OPENS_ARGUMENTS = pattern(
     r"(?=\()"
     r"|`? (?=\(`?\w*(?:_|[a-z](?-i:[A-Z]))[\w`, ]*\))"  # with a space between, only before identifiers
     r"""|[`"']?,?\s*(?:with(?: arguments)?:?|["']?(?:arguments|args|input|parameters|action[_ ]input)["']?:)?"""
     r"""\s*`?(?=\{\s*["']?\w+["']?\s*:)""",
     re.IGNORECASE,
 )
-_DECLARED = re.compile(r"\b(?:def|function|fn|func) $")
-_SIGNATURE = re.compile(r"\([\w`?, ]+\)")
+_DECLARED = pattern(r"\b(?:def|function|fn|func) $")
+_SIGNATURE = pattern(r"\([\w`?, ]+\)")
 _PARAMETER = r"(?:param(?:eter)?|arg(?:ument)?|kwarg)s?"
 _DETERMINER = r"(?:(?:both|only|just|the|its|their|an?|optional(?:ly)?|required|\w+'s) )*"
 _VALUE = rf"(?: ?[=:] ?[^\s,]+| (?:set to|of|as|to|for) [^,;{NAME}]{{1,40}}?| ?\([^()]*\))?"
 _EARLIER = rf"(?:{_DETERMINER}(?:{NAME}|[a-z]+){_VALUE}(?:,? (?:and|or|plus) |, ))*{_DETERMINER}$"
-_NAMED_BEFORE = re.compile(rf"\b{_PARAMETER}(?: (?:are|is|named|called))?:? {_EARLIER}")
-_NAMED_AFTER = re.compile(rf"(?:(?:,? (?:and|or) |, ){NAME})* {_PARAMETER}\b")
-_PASSED = re.compile(
+_NAMED_BEFORE = pattern(rf"\b{_PARAMETER}(?: (?:are|is|named|called))?:? {_EARLIER}")
+_NAMED_AFTER = pattern(rf"(?:(?:,? (?:and|or) |, ){NAME})* {_PARAMETER}\b")
+_PASSED = pattern(
     r"\b(?:with|pass(?:ing|es)?(?: it| in)?|suppl(?:y|ying)|provid(?:e|ing)|giv(?:e|ing) it|send(?:ing)?(?: it)?"
     rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|expects|fill(?:ing)? in|includ(?:e|ing)):? {_EARLIER}"
 )
-_PUT_IN = re.compile(
+_PUT_IN = pattern(
     r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with|expect|take|want)\w* [^;]{0,60}?\b(?:as|in|into|under"
     r"|via) (?:its |the )?$"
 )
-_PASSED_AFTER = re.compile(r" ?=| (?:must|should) be\b|(?: field)? is (?:required|passed|mandatory)")
-_FOR_TOOL = re.compile(
+_PASSED_AFTER = pattern(r" ?=| (?:must|should) be\b|(?: field)? is (?:required|passed|mandatory)")
+_FOR_TOOL = pattern(
     rf"[^;{TOOL}]{{0,60}}?\b(?:to|of|on|for|into|in|(?:when|whenever) (?:you )?(?:call|us|invok)\w*) (?:the |every "
     rf"|each )?(?:calls? to )?{TOOL}"
 )
-_RESULT = re.compile(
+_RESULT = pattern(
     r"\b(?:returns?|returned|repl(?:y|ies)|respon(?:ds?|ses?)|results?|outputs?|comes? back|contains?|gives(?! it)"
-    r"|yields"
-    r"|shows?|fails?|errors?|answers?|reports?|ends?|marked|labell?ed|tagged|status|then|tell|read)\b"
+    r"|yields|shows?|fails?|errors?|answers?|reports?|ends?|marked|labell?ed|tagged|status|then|tell|read)\b"
 )
-_A_VALUE = re.compile(
+_A_VALUE = pattern(
     rf"(?:{NAME}(?: {_PARAMETER})?(?: ?[=:] ?| (?:set to|to|of|in) )|\b(?:set to|status|value|e\.g\.,?|like) )$"
 )
-_FROM_ELSEWHERE = re.compile(
+_FROM_ELSEWHERE = pattern(
     rf"(?: value| field)? (?:from|returned|you (?:got|received)|that|it (?:gave|returned)|as (?:the |its )?{NAME}"
     rf"|in {NAME})"
 )
-_DESCRIBES = re.compile(rf"\b(?:for|find|list|get|about|on) (?:\w+ ){{0,2}}\w+s with {_EARLIER}")
-_OF_SOMETHING_ELSE = re.compile(
+_DESCRIBES = pattern(rf"\b(?:for|find|list|get|about|on) (?:\w+ ){{0,2}}\w+s with {_EARLIER}")
+_OF_SOMETHING_ELSE = pattern(
     r" (?:status|state|environment|template|file|tag|label)\b|[^;]{0,30}\b(?:in|to) (?:your|the) (?:reply|answer"
     r"|response|user|customer)"
 )
-_BARE = re.compile(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
+_BARE = pattern(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
 _NOT_NAMES = vocabulary(
     "required optional same first second third last only right correct following other appropriate relevant next "
     "missing wrong single input exact proper above true false null none tool function"
 )
-_SET_TO = re.compile(r"""[`"']?(?: (?:parameter|argument))?(?: ?[=:] ?| (?:set )?to | of | as )[`"']+([\w-]+)[`"']""")
-_LISTS_PARAMETERS = re.compile(rf"\b(?:{_PARAMETER}|inputs?|with|pass(?:ing)?|takes)\b[^.]{{0,30}}$")
+_SET_TO = pattern(r"""[`"']?(?: (?:parameter|argument))?(?: ?[=:] ?| (?:set )?to | of | as )[`"']+([\w-]+)[`"']""")
+_LISTS_PARAMETERS = pattern(rf"\b(?:{_PARAMETER}|inputs?|with|pass(?:ing)?|takes)\b[^.]{{0,30}}$")
 
 
 class Argument(NamedTuple):

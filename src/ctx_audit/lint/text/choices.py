@@ -7,14 +7,14 @@ from typing import NamedTuple
 from ctx_audit.lint.text.conditions import case_of
 from ctx_audit.lint.text.directives import Directive, Force
 from ctx_audit.lint.text.oppositions import FILLER, SAYING, Conflict
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.scopes import same_occasion
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import stem, terms_of
 
 _LANGUAGES = (
     "english french german spanish italian portuguese dutch swedish danish norwegian finnish polish czech greek "
-    "turkish "
-    "russian ukrainian arabic hebrew hindi japanese korean chinese vietnamese thai indonesian welsh"
+    "turkish russian ukrainian arabic hebrew hindi japanese korean chinese vietnamese thai indonesian welsh"
 )
 _OPTIONS = {
     "language": [
@@ -54,10 +54,10 @@ _OPTIONS = {
     "package manager": ["npm", "pnpm", "yarn", "bun"],
 }
 _PICKS = {
-    subject: re.compile("|".join(rf"(\b(?:{option})\b)" for option in options)) for subject, options in _OPTIONS.items()
+    subject: pattern("|".join(rf"(\b(?:{option})\b)" for option in options)) for subject, options in _OPTIONS.items()
 }
-_ANY_PICK = re.compile(rf"\b(?:{'|'.join(option for options in _OPTIONS.values() for option in options)})\b")
-_REJECTED = re.compile(r",? (?:not|never|rather than|instead of|over|with no) .*")
+_ANY_PICK = pattern(rf"\b(?:{'|'.join(option for options in _OPTIONS.values() for option in options)})\b")
+_REJECTED = pattern(r",? (?:not|never|rather than|instead of|over|with no) .*")
 _NEUTRAL = FILLER | terms_of(
     "tone style register language format valid strict strictly single raw object text unit measurement clock time "
     "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
@@ -68,21 +68,21 @@ _NUMBERS = {
     word: count
     for count, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
 }
-_AMOUNT = re.compile(
+_AMOUNT = pattern(
     rf"\b(?:(?P<low>\d+)(?:-| to | and ))?(?P<count>\d[\d,]*|{'|'.join(_NUMBERS)}|a single)[ -](?:\w+ )?"
     r"(?P<unit>word|sentence|paragraph|character|line|bullet)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
     r"| minimum)?"
 )
 # The widest range that one of a unit could plausibly be.
 _IN_SMALLER_UNITS = {"sentence": {"word": (2, 45)}, "paragraph": {"sentence": (1, 12), "word": (10, 250)}}
-_AT_MOST = re.compile(
+_AT_MOST = pattern(
     r"(?:at most|no (?:more|longer) than|under|below|within|up to|(?:fewer|less) than|max\w*(?: of)?|to) $"
 )
-_AT_LEAST = re.compile(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|longer) than|min\w*(?: of)?) $")
+_AT_LEAST = pattern(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|longer) than|min\w*(?: of)?) $")
 _BOUND_WORDS = terms_of(
     "most no more longer under below within fewer less max maximum minimum over exactly between exceed"
 )
-_CONSENT = re.compile(
+_CONSENT = pattern(
     r"\b(?:confirm\w*|approv\w*|permission|consent|go-ahead|asking|ask(?= (?:the \w+ )?(?:first|before))"
     r"|check\w* with)\b"
 )
@@ -90,8 +90,8 @@ _CONSENT_WORDS = _NEUTRAL | terms_of(
     "confirm confirmation approve approval permission consent go ahead ask check get wait seek explicit before without "
     "until unless immediately straight right away once automatically call require need"
 )
-_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,:]\d+)*")
-_MEASURED = re.compile(
+_FIGURE = pattern(r"(?<![\w.])\d+(?:[.,:]\d+)*")
+_MEASURED = pattern(
     r"[$\u00a3\u20ac]\d|\d ?%|\d[ -](?:business |working )?(?:minute|hour|day|week|month|year|dollar|euro|pound|time"
     r"|item)"
 )
@@ -133,8 +133,8 @@ def choices_in(directive: Directive) -> Iterator[Choice]:
     if directive.force is not Force.REQUIRE or not _ANY_PICK.search(text):
         return
     act = frozenset() if stem(directive.verb) in SAYING else terms_of(directive.verb) - _PICKING
-    for subject, pattern in _PICKS.items():
-        found = list(pattern.finditer(text))
+    for subject, options in _PICKS.items():
+        found = list(options.finditer(text))
         if len({pick.lastindex for pick in found}) == 1:
             option = found[0].lastindex or 0
             scope = act | _scope(text[: found[0].start()], text[found[-1].end() :])

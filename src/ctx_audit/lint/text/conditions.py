@@ -1,27 +1,25 @@
 """Whether a directive holds always, or only in some case."""
 
-import re
-
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
 
-CONDITION = re.compile(
+CONDITION = pattern(
     r"(?<!even )\b(?:if|when|whenever|unless|until|till|while|once|during|except|otherwise|in case|as long as"
     r"|provided that|only|before|after|without)\b"
 )
-_OPENS_CASE = re.compile(
+_OPENS_CASE = pattern(
     r"\W*(?:if|when|whenever|unless|until|while|once|during|otherwise|in case|before|after|where|should (?:the|a|they)"
     r"|for (?!example|instance|\w+ reasons|safety|security|clarity|now|all|every|any reason)|on (?!no account|every)"
     r"|in (?:that|this|these|those|such) (?:case|situation|mode)|outside|(?:in|at) (?:the )?[\w-]+ (?:mode|phase"
     r"|stage))\b"
 )
-_CASE_TITLE = re.compile(
+_CASE_TITLE = pattern(
     r"^(?:if|when(?! to\b| (?:you )?(?:answer|repl|respond|writ))|while|during|before|after|until|unless|for|on"
-    r"|outside)\b"
-    r"|\b(?:mode|phase|stage|step|scenario|case|tier|only|unverified|unauthenticated|guests?|anonymous)\b"
+    r"|outside)\b|\b(?:mode|phase|stage|step|scenario|case|tier|only|unverified|unauthenticated|guests?|anonymous)\b"
 )
-_GENERAL_LEAD = re.compile(r"\b(?:when|before|while) (?:you )?(?:answer|repl|respond|writ)\w*\W*$")
-_EXCEPTION = re.compile(r"\W*(?:unless|except|(?:the )?(?:only |one |sole )?exceptions?|but |however|only |otherwise)")
-_WHAT_OF = re.compile(r"\W*(?:some|sometimes|occasionally)\b|.*\?$")
+_GENERAL_LEAD = pattern(r"\b(?:when|before|while) (?:you )?(?:answer|repl|respond|writ)\w*\W*$")
+_EXCEPTION = pattern(r"\W*(?:unless|except|(?:the )?(?:only |one |sole )?exceptions?|but |however|only |otherwise)")
+_WHAT_OF = pattern(r"\W*(?:some|sometimes|occasionally)\b|.*\?$")
 
 
 def opens_case(text: str) -> bool:

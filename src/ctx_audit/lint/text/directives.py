@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.stances import BANNED, EMPHASIS, NEVER
 from ctx_audit.lint.text.words import ACTIONS, STOP_WORDS, term, terms_of
@@ -21,7 +22,7 @@ class Force(Enum):
 _ACTOR = r"(?:(?:you|we|the (?:assistant|agent|model|bot)) )?"
 _REPLIES = r"(?:(?:every|each|all|your|the|any) )*(?:final )?(?:repl(?:y|ies)|answers?|responses?|messages?|outputs?) "
 _MUST = r"(?:must|should|shall|will|needs? to|ha(?:ve|s) to|(?:is|are) (?:required |expected )?to)"
-_OPENING = re.compile(
+_OPENING = pattern(
     r"[\W\d]*(?:[a-z]+(?: \w+){0,2}: )?(?:(?:please|also|and|but|so|then|however|finally|remember|from now on"
     r"|note that),? )*"
 )
@@ -63,31 +64,31 @@ _PATTERNS = [
         rf"(?P<object>.{{1,60}}?) {_MUST} (?:always )?(?P<verb>be|use|include|contain|have|stay)(?P<rest> .*)",
     ),
 ]
-_FORMS = [(force, re.compile(pattern)) for force, pattern in _PATTERNS]
+_FORMS = [(force, pattern(source)) for force, source in _PATTERNS]
 _IMPERATIVES = ACTIONS | terms_of(
     "include mention state share use offer end begin finish sign cite answer reply respond speak talk keep address "
     "greet apologise recommend explain format round thank remind call limit stick wrap present express refer reveal "
     "disclose discuss accept allow follow match mirror adopt maintain aim go proceed act assume guess commit push "
     "indent prefix treat avoid collect promise discount waive output communicate take charge try warn encourage invite"
 )
-_CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = pattern(
     r"; | ?\u2014 ?| - |,? but (?!no )|, (?:so|with) (?=never|always|do not|no |please|you )|(?:,? and|,) (?=never\b"
     r"|always\b|do not\b|no \b)"
 )
-_REASON = re.compile(
+_REASON = pattern(
     r",? (?:because|since|so that|so (?:the|they|it|we|you|people|customers|users)|as (?:it|this|they|we)|even (?:if"
-    r"|when|though)"
-    r"|no matter|regardless|whatever|whether or not|in order to|to (?:avoid|keep|help|make|ensure|save))\b.*|[.!]+$"
+    r"|when|though)|no matter|regardless|whatever|whether or not|in order to|to (?:avoid|keep|help|make|ensure"
+    r"|save))\b.*|[.!]+$"
 )
-_STRESS = re.compile(
+_STRESS = pattern(
     rf",? ?\b(?:{EMPHASIS}|at all times|without (?:fail|exception)|(?:with )?no exceptions?|every time)\b,?"
 )
-_ABSOLUTE = re.compile(rf"\b(?:always|never|must|every|each|all|only|no|forbidden|prohibited|{EMPHASIS})\b")
-_ONLY = re.compile(r"^only (?=\w)|\bonly (?!(?:if|when|after|once|for|on|to)\b)| only$")
-_WHILE_REPLYING = re.compile(
+_ABSOLUTE = pattern(rf"\b(?:always|never|must|every|each|all|only|no|forbidden|prohibited|{EMPHASIS})\b")
+_ONLY = pattern(r"^only (?=\w)|\bonly (?!(?:if|when|after|once|for|on|to)\b)| only$")
+_WHILE_REPLYING = pattern(
     r"(?:when|whenever) (?:you )?(?:answer|repl|respond|writ)\w*(?: to (?:the |a )?(?:user|customer)s?)?(?:, |$)"
 )
-_NEGATIVE_TITLE = re.compile(
+_NEGATIVE_TITLE = pattern(
     r"(?:\b(?:never|not(?: to)?(?: do)?|don ?ts?|avoid|forbidden|prohibited"
     r"|banned)(?: (?:do )?(?:any of )?(?:the following|these|this))?"
     r"(?: (?:actions?|behaviou?rs?|things))?|anti ?patterns?|mistakes|pitfalls)\W*$"

@@ -1,15 +1,16 @@
 """The names and values in an example call or an example object."""
 
-import re
 from typing import NamedTuple
 
-_PIECE = re.compile(
+from ctx_audit.lint.text.patterns import pattern
+
+_PIECE = pattern(
     r"""(?P<key>(?P<quote>["']?)(?P<name>[A-Za-z_][\w-]*)(?P=quote)\??\s*(?:=(?!=)|:)"""
     r"""\s*(?:["'](?P<value>[\w -]*)["'])?)"""
     r"""|"[^"\n]*"|(?<!\w)'[^'\n]*'|<[^<>\n]*>|(?P<word>[A-Za-z_]\w*)|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<comma>,)"""
 )
-_ENDS_WORD = re.compile(r"[`?]?[,)]")
-_OBJECT_ARGUMENT = re.compile(r"\(\s*(?=\{)")
+_ENDS_WORD = pattern(r"[`?]?[,)]")
+_OBJECT_ARGUMENT = pattern(r"\(\s*(?=\{)")
 _LONGEST = 1500
 
 

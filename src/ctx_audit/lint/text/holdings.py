@@ -1,22 +1,22 @@
 """The parts of a prompt that hold data, as opposed to instructions."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ctx_audit.lint.text.briefs import Wording
 from ctx_audit.lint.text.directives import is_imperative
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import terms_of
 from ctx_audit.measure.sections import Section
 from ctx_audit.model import HOLE, Origin
 from ctx_audit.wording import clipped
 
-_DATUM = re.compile(rf"(?<![\w.:])\d|{HOLE}|@\w")
-_PAIR = re.compile(r"[^:=]{1,40}(?:[:=]| [-\u2013\u2014]) +\S")
-_ENUMERATION = re.compile(r"(?:[^\s,;]+(?: [^\s,;]+){0,2}[,;] ){3,}[^,;]{1,40}")
-_ORDER = re.compile(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
+_DATUM = pattern(rf"(?<![\w.:])\d|{HOLE}|@\w")
+_PAIR = pattern(r"[^:=]{1,40}(?:[:=]| [-\u2013\u2014]) +\S")
+_ENUMERATION = pattern(r"(?:[^\s,;]+(?: [^\s,;]+){0,2}[,;] ){3,}[^,;]{1,40}")
+_ORDER = pattern(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
 
 
 @dataclass(eq=False)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ctx_audit.lint.text.toolset import name_terms, only_reads, properties_of, required_of, unprefixed
+from ctx_audit.lint.text.names import name_terms, unprefixed
+from ctx_audit.lint.text.schemas import properties_of, required_of
+from ctx_audit.lint.text.toolset import only_reads
 from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, likeness, term, terms_of, vocabulary, words_of
 from ctx_audit.model import Tool
 

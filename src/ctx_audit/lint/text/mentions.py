@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.toolset import Toolset
 from ctx_audit.lint.text.words import plain
@@ -13,14 +14,12 @@ from ctx_audit.model import Origin, Tool
 # In the text around a mention, these stand for other mentions.
 TOOL, NAME = "\u2460", "\u2461"
 
-_TOKEN = re.compile(r"(?<![\w$/\\@.-])[A-Za-z]\w*(?:[-.:/]\w+)*")
-_IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
-_CALLED = re.compile(r"\b(?:call|calling|invoke|invoking|use|using|run|tool|function) $", re.I)
-_TITLED = re.compile(r" (?:tool|function)s?\b")
-_ENDS_PHRASE = re.compile(
-    r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b"
-)
-_SPELLED_OUT = re.compile(r"\bthe ((?:[a-z]+ ){1,3}[a-z]+) (?:tool|function)\b", re.I)
+_TOKEN = pattern(r"(?<![\w$/\\@.-])[A-Za-z]\w*(?:[-.:/]\w+)*")
+_IDENTIFIER = pattern(r"_|[a-z][A-Z]")
+_CALLED = pattern(r"\b(?:call|calling|invoke|invoking|use|using|run|tool|function) $", re.I)
+_TITLED = pattern(r" (?:tool|function)s?\b")
+_ENDS_PHRASE = pattern(r"$|[.,;:!)]| (?:to|for|when|if|with|first|before|after|and|or|only|unless|under|at|instead)\b")
+_SPELLED_OUT = pattern(r"\bthe ((?:[a-z]+ ){1,3}[a-z]+) (?:tool|function)\b", re.I)
 _QUOTES = {"`": "`(=:", '"': '"', "'": "'", "*": "*", "\u201c": "\u201d", "[": "]"}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.scopes import same_occasion
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.words import STOP_WORDS, stem, term, terms_of, vocabulary, words_of
@@ -27,12 +28,12 @@ _STYLE = terms_of("emoji markdown bullet table heading name jargon slang humour 
 _LIGHT_HEADS = terms_of("estimate figure detail information info amount point mark formatting line")
 _ASKING = terms_of("ask request collect")
 _CALLING = terms_of("call invoke run use execute")
-_PREPOSITION = re.compile(r" (?:in|on|at|to|for|from|with|of|about|by|as|that|which|into|over|than) ")
+_PREPOSITION = pattern(r" (?:in|on|at|to|for|from|with|of|about|by|as|that|which|into|over|than) ")
 _POSITIONS = {
-    "start": re.compile(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
-    "end": re.compile(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
+    "start": pattern(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
+    "end": pattern(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
 }
-_LISTENERS = re.compile(r"\b(?:customer|user|caller|client|person)s?'")
+_LISTENERS = pattern(r"\b(?:customer|user|caller|client|person)s?'")
 _MOST_ALIKE = 20
 
 

@@ -7,10 +7,12 @@ from enum import Enum, auto
 
 from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.names import Verbness, case_style, unprefixed, verbness
+from ctx_audit.lint.text.patterns import pattern
+from ctx_audit.lint.text.schemas import names_in
 from ctx_audit.lint.text.sentences import Form
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.lint.text.toolset import case_style, name_terms, names_in, unprefixed
-from ctx_audit.lint.text.words import ACTIONS, folded, term, terms_of, vocabulary, words_of
+from ctx_audit.lint.text.words import folded, terms_of, words_of
 from ctx_audit.model import OutputSchema
 
 
@@ -20,83 +22,66 @@ class Evidence(Enum):
 
 
 _LISTED = rf"(?:[{TOOL}{NAME}](?:,? (?:and then|or|and|then) |, (?!the)))*"
-_TOOL_BEFORE = re.compile(r"\b(?:the|your) tool (?:named |called )?$|\btool(?: call)?: $|\btool (?:named|called) $")
-_TOOL_AFTER = re.compile(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|categor|famil|group|prefix))")
-_CALL_BEFORE = re.compile(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
-_PRESENTED = re.compile(rf"\b(?:call|invoke|there is|tools?\b[^.;]* (?:is|are)):? {_LISTED}$")
-_CALL_AFTER = re.compile(
-    r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)"
-)
-_SUBJECT = re.compile(
+_TOOL_BEFORE = pattern(r"\b(?:the|your) tool (?:named |called )?$|\btool(?: call)?: $|\btool (?:named|called) $")
+_TOOL_AFTER = pattern(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|categor|famil|group|prefix))")
+_CALL_BEFORE = pattern(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
+_PRESENTED = pattern(rf"\b(?:call|invoke|there is|tools?\b[^.;]* (?:is|are)):? {_LISTED}$")
+_CALL_AFTER = pattern(r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)")
+_SUBJECT = pattern(
     r" (?:returns|gives|tells|lists|shows|takes|fetches|finds|looks|checks|creates|sends|has that|will|can|lets|handles"
     r"|does|books|is (?:for|the tool|how)|to (?!true|false)[a-z]+|for|first|before|when)\b"
 )
-_STEP = re.compile(rf"(?:->|\u2192|=>|\bthen|\baction:|\bfollowed by|{TOOL},? (?:and|or)|{TOOL},) ?$")
+_STEP = pattern(rf"(?:->|\u2192|=>|\bthen|\baction:|\bfollowed by|{TOOL},? (?:and|or)|{TOOL},) ?$")
 _THING = (
     r"(?:field|status|state|flag|column|table|param(?:eter)?|arg(?:ument)?|key|value|propert(?:y|ie)|attribute|tag"
-    r"|label"
-    r"|file|folder|director(?:y|ie)|variable|setting|option|mode|code|error|event|type|template|section|header|script"
-    r"|command|queue|channel|button|page|form|endpoint|method|class|module|package|librar(?:y|ie)|skill|agent|subagent"
-    r"|format|categor(?:y|ie)|role|permission|scope|branch|job|hook|webhook|helper|block|object|link|reason|prefix"
-    r"|macro"
-    r"|view|plan|tier|id|timestamp|date|action|intent|cli|utility|api|screen|menu|tab|workflow|pipeline|service)s?"
+    r"|label|file|folder|director(?:y|ie)|variable|setting|option|mode|code|error|event|type|template|section|header"
+    r"|script|command|queue|channel|button|page|form|endpoint|method|class|module|package|librar(?:y|ie)|skill|agent"
+    r"|subagent|format|categor(?:y|ie)|role|permission|scope|branch|job|hook|webhook|helper|block|object|link|reason"
+    r"|prefix|macro|view|plan|tier|id|timestamp|date|action|intent|cli|utility|api|screen|menu|tab|workflow|pipeline"
+    r"|service)s?"
 )
-_THING_BEFORE = re.compile(
+_THING_BEFORE = pattern(
     rf"\b(?:{_THING}:?(?: is| of)?|set|sets|pass|passing|marked|labell?ed|tagged|named|as|shows?|says?|is|are|returns?"
     rf"|contains?|includes?|has|like|e\.g\.,?) {_LISTED}$|(?<!tool name)[=<{{] ?$"
 )
-_THING_AFTER = re.compile(
+_THING_AFTER = pattern(
     rf"(?:(?:,? (?:or|and) |, ){NAME})* {_THING}\b| ?[=>}}]| (?:means|is (?:true|false|set)|set to|as)\b"
 )
-_OPTIONAL = re.compile(
+_OPTIONAL = pattern(
     r"\b(?:if|when|where|whenever)(?: [^.;,]{0,50}\b(?:tools?|servers?|it|they|\w+_\w+) (?:is |are )?| )"
     r"(?:available|offered|provided|enabled|present|exists?|installed|connected|configured)\b"
     r"|\bif you have (?:an?|the|access) [^,]*tool|\bmay (?:not )?(?:have|be available)|\bsuch as\b"
 )
-_SOMEONE_ELSE = re.compile(
-    r"\b(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|them|team|frontend|platform"
-    r"|it|users?|customers?|managers?|humans?|admins?|engineers?|operators?)(?: (?:will|can|may|should|must|then|how"
-    r"|to))*"
-    r" (?:call|use|run|invoke) (?:the )?$"
+_SOMEONE_ELSE = pattern(
+    r"\b(?:backend|system|app|application|server|staff|developers?|code|sdk|client|we|they|them|team|frontend"
+    r"|platform|it|users?|customers?|managers?|humans?|admins?|engineers?|operators?)(?: (?:will|can|may|should|must"
+    r"|then|how|to))* (?:call|use|run|invoke) (?:the )?$"
 )
-_WRITTEN_WITH = re.compile(
+_WRITTEN_WITH = pattern(
     r"\b(?:reply|respond|answer|sign off|end|prefix|mark|tag|label|fails?|filter|sort)\b[^,;]{0,30}\b(?:with|using) $"
 )
-_FOR_A_TASK = re.compile(
+_FOR_A_TASK = pattern(
     r" to (?:see|check|find|look|get|fetch|search|retrieve|create|send|book|update|cancel|calculate|verify|record"
     r"|log)\b"
 )
-_CLAUSE_START = re.compile(r"(?:^\W*|[;:,] |\b(?:and|but|while) )(?:the )?$")
-_STATES = re.compile(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error|in|out|up|now|at|by")
-_ONLY_VERBS = vocabulary(
-    "get fetch retrieve lookup find send create make add verify validate calculate notify escalate generate submit "
-    "delete remove reserve resend route summarize summarise translate convert check list"
-)
-_ALSO_NOUNS = vocabulary(
-    "order refund hold file book quote pay flag page alert review draft transfer exchange request post store release "
-    "contact open close start stop report return view display load place estimate issue update search cancel"
-)
-_FIELD_ENDINGS = vocabulary(
-    "id ref reference number code total amount value date time status type reason name url link limit fee window "
-    "policy "
-    "method count form term query result results"
-)
-_BEHIND_THE_SCENES = re.compile(
+_CLAUSE_START = pattern(r"(?:^\W*|[;:,] |\b(?:and|but|while) )(?:the )?$")
+_BEHIND_THE_SCENES = pattern(
     r"\b(?:jobs?|backend|nightly|staff|portal|scripts?|cron|webhooks?|internally|automatically|errors?|logs?|can be"
     r"|statuses|values|gone|removed|retired|menu|screen|developers?)\b"
 )
-_TOOL_TITLE = re.compile(r"\b(?:tools?|functions)\b")
-_ITEM_START = re.compile(r"\W*(?:tool name=)?$")
+_TOOL_TITLE = pattern(r"\b(?:tools?|functions)\b")
+_ITEM_START = pattern(r"\W*(?:tool name=)?$")
 _ABOUT_CODE = terms_of("python javascript typescript sql snippet sdk library codebase script shell terminal repository")
-_RUNS_CODE = re.compile(
-    r"bash|shell|terminal|exec|python|code|command|interpreter|sql|editor|patch|(?:write|edit)file|repl$"
+_RUNS_CODE = pattern(
+    r"\b(?:bash|shell|exec|python|interpreter|sql|editor|repl|code execution|apply patch|(?:write|edit|read) file)\b"
+    r"|\b(?:run|execute) (?:in )?(?:code|command|terminal|script)|^terminal$"
 )
-_NOT_A_NAME = re.compile(r"[./:]|^[A-Z\d_]+$|^(?:tool|function)_|_$")
+_NOT_A_NAME = pattern(r"[./:]|^[A-Z\d_]+$|^(?:tool|function)_|_$")
 
 
 def ordered_names(brief: Brief) -> Iterator[tuple[Mention, Evidence]]:
     """The names that the model is sent to as tools, and that no offered tool has."""
-    runs_code = any(_RUNS_CODE.search(folded(name)) for name in brief.toolset.tools)
+    runs_code = any(_RUNS_CODE.search(" ".join(words_of(name))) for name in brief.toolset.tools)
     schema = brief.call.output_schema.content if brief.call.output_schema else None
     fields = {folded(name) for name in names_in(schema.schema)} if isinstance(schema, OutputSchema) else set()
     for wording in brief.wordings:
@@ -155,12 +140,12 @@ def _evidence(
     called = called and not is_title and (compound or sentence.text[mention.start - 1] == "`")
     used = wording.stance(mention) is Stance.REQUIRE
     is_subject = _SUBJECT.match(after) and _CLAUSE_START.search(before)
-    self_evident = acts == 2 and not _BEHIND_THE_SCENES.search(sentence.plain)
+    self_evident = acts is Verbness.SURE and not _BEHIND_THE_SCENES.search(sentence.plain)
     hinted = self_evident or used or listed or after.startswith("(") or is_subject or _STEP.search(before)
     unlike_a_field = "_" in mention.name and not re.fullmatch(_THING, words_of(mention.name)[-1])
     for_task = unlike_a_field and before.endswith(("use ", "run ")) and _FOR_A_TASK.match(after)
     in_roster = listed and compound and _under_tools_title(mention)
-    variant = compound and hinted and _is_variant(mention.name, brief)
+    variant = compound and hinted and brief.toolset.has_variant(mention.name)
     if not (called or for_task or in_roster or variant or (acts and hinted)):
         return None
     if (runs_code or terms_of(sentence.plain) & _ABOUT_CODE) and not (in_roster or variant):
@@ -178,19 +163,10 @@ def _unless_example(mention: Mention, brief: Brief) -> Evidence:
     return Evidence.LIKELY if made_up else Evidence.SURE
 
 
-def _verbness(mention: Mention) -> int:
-    """2 for a name that can only be an action (`send_receipt`), 1 for one that may be (`refund_order`), else 0."""
-    words = words_of(unprefixed(mention.name))
+def _verbness(mention: Mention) -> Verbness:
     # Unquoted, `PayPal` is a brand.
-    if len(words) < 2 or (mention.name[0].isupper() and not mention.quoted and not mention.after.startswith("(")):
-        return 0
-    if words[-1] in ("lookup", "search", "check", "checker", "finder", "calculator", "tool"):
-        return 1
-    if term(words[0]) not in ACTIONS or words[0].endswith(("ed", "ing")) or _STATES.fullmatch(words[-1]):
-        return 0
-    if words[0] in _ONLY_VERBS:
-        return 2
-    return 0 if words[-1] in _FIELD_ENDINGS and words[0] in _ALSO_NOUNS else 1
+    is_brand = mention.name[0].isupper() and not mention.quoted and not mention.after.startswith("(")
+    return Verbness.NONE if is_brand else verbness(mention.name)
 
 
 def _under_tools_title(mention: Mention) -> bool:
@@ -200,13 +176,6 @@ def _under_tools_title(mention: Mention) -> bool:
         sentence.lead.plain if sentence.lead else "",
     ]
     return any(map(_TOOL_TITLE.search, titles))
-
-
-def _is_variant(name: str, brief: Brief) -> bool:
-    """Whether an offered tool has the same words, give or take order, number, a synonym or a version."""
-    near = brief.toolset.near(name)
-    differing = set(name_terms(name)) ^ set(name_terms(near or ""))
-    return bool(near) and all(word == "v" or word.isdigit() for word in differing)
 
 
 def _names_a_thing(mention: Mention) -> bool:

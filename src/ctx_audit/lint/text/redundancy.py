@@ -1,6 +1,7 @@
 """Matches the data in a prompt to the tools that fetch the same thing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,35 +9,36 @@ from typing import NamedTuple
 from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.holdings import Holding, holdings_of
 from ctx_audit.lint.text.mentions import Mention
+from ctx_audit.lint.text.patterns import pattern
+from ctx_audit.lint.text.schemas import properties_of, required_of
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.lint.text.toolset import only_reads, properties_of, required_of, subject_of
+from ctx_audit.lint.text.toolset import only_reads, subject_of
 from ctx_audit.lint.text.words import PADDING, READING_VERBS, terms_of
 from ctx_audit.measure.sections import section_key
 from ctx_audit.model import Tool
 
-_IN_PROMPT = re.compile(
+_IN_PROMPT = pattern(
     r"\b(?:above|below)\b(?! \W?\d)|\b(?:this|the|your) (?:system )?(?:prompt|instructions|context)\b|\bpre-?loaded\b"
     r"|\b(?:listed|included|given|provided|shown|printed) here\b|\bat the (?:top|end|bottom)\b|\bin front of you\b"
 )
-_ALREADY = re.compile(
+_ALREADY = pattern(
     r"\balready (?:have(?! (?:called|\w+ed)\b)|has|holds?|contains?|know|got|there|here|in|includes?|lists?|shows?"
-    r"|gives?"
-    r"|(?:been )?(?:provided|included|loaded|listed|given|available|present|shown|supplied|injected))\b"
+    r"|gives?|(?:been )?(?:provided|included|loaded|listed|given|available|present|shown|supplied|injected))\b"
     r"|\bhave (?:\w+ ){1,3}already\b"
 )
-_FROM_EARLIER_TURN = re.compile(
+_FROM_EARLIER_TURN = pattern(
     r"\b(?:earlier|previous(?:ly)?|twice|more than once|(?:in|during) (?:this|the) (?:conversation|chat|session)"
     r"|(?:if|when|once|unless) (?:you|the \w+|they) (?:have |has )?already|results?|returned)\b"
 )
-_SPARING = re.compile(
+_SPARING = pattern(
     r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b"
 )
-_OTHER_DATA = re.compile(
+_OTHER_DATA = pattern(
     r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here)|beyond|older|more detail"
     r"|the rest|exceptions?|closures?|excerpt|most popular|examples?)\b"
 )
-_BETTER_DATA = re.compile(
+_BETTER_DATA = pattern(
     r"\b(?:live|real[- ]time|today|up[- ]to[- ]date|out of date|outdated|stale|changes?|vary|varies|typical(?:ly)?"
     r"|usual(?:ly)?|approximate|rough|indicative)\b"
 )
@@ -56,7 +58,7 @@ _VAGUE = terms_of(
 )
 _TIMES = terms_of("hours times open")
 _ABOUT_TOOLS = terms_of("tool capability function example")
-_MOST_CANDIDATES = 30
+_MOST_ALIKE, _MOST_CANDIDATES = 30, 8
 
 
 class Redundancy(NamedTuple):
@@ -80,9 +82,9 @@ def redundancies(brief: Brief) -> Iterator[Redundancy]:
             for word in holding.terms:
                 by_term.setdefault(word, []).append(holding)
     for tool in readers:
-        words = sorted(subject_of(tool) | _described(tool))[:_MOST_CANDIDATES]
-        related = [holding for word in words for holding in by_term.get(word, [])[:_MOST_CANDIDATES]]
-        fits = {holding: _fit(tool, holding) for holding in related}
+        words = [*sorted(subject_of(tool)) * 3, *sorted(_described(tool))]
+        related = Counter(holding for word in words for holding in by_term.get(word, [])[:_MOST_ALIKE])
+        fits = {holding: _fit(tool, holding) for holding, _ in related.most_common(_MOST_CANDIDATES)}
         best = max(fits, key=lambda holding: (fits[holding], bool(holding.section), -len(holding.text)), default=None)
         fit = fits[best] if best else 0
         mentions = brief.prompt.by_tool.get(tool.name, [])

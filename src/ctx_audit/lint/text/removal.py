@@ -1,16 +1,17 @@
 """Fixes that take sentences out of a prompt."""
 
-import re
 from collections.abc import Iterable
 
 from ctx_audit.lint.text.briefs import Brief
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
 from ctx_audit.model import Block, Context, Fix, Kind, Remove, to_json
 
-_LINE_OPENING = re.compile(r"[ \t]*(?:[-*+\u2022>] |\d{1,3}[.)] |#{1,6} )?[ \t]*")
-_LINE_ENDING = re.compile(r"[ \t\r]*(?:\n|\Z)")
-_SPACES = re.compile(r"[ \t]*")
+_LINE_OPENING = pattern(r"[ \t]*(?:[-*+\u2022>] |\d{1,3}[.)] |#{1,6} )?[ \t]*")
+_LINE_ENDING = pattern(r"[ \t\r]*(?:\n|\Z)")
+_REFERS_BACK = pattern(r"\b(?:call|use|invoke|run) it\b|\b(?:this|that) tool\b|^it (?:is|must|should)\b")
+_SPACES = pattern(r"[ \t]*")
 
 
 def without_sentences(context: Context, sentences: Iterable[Sentence]) -> tuple[Remove, ...] | None:
@@ -39,6 +40,9 @@ def without_tool(context: Context, brief: Brief, name: str) -> Fix | None:
     for mention in brief.prompt.by_tool.get(name, []):
         if brief.prompt.tools_in(mention.sentence) == {name}:
             about.append(mention.sentence)
+            following = mention.sentence.following
+            if following and not brief.prompt.tools_in(following) and _REFERS_BACK.search(following.plain):
+                about.append(following)
         elif brief.prompt.stance(mention) not in (Stance.FORBID, Stance.LIMIT):
             return None
     named_by_others = any(at.sentence.tool is not at.tool for at in brief.descriptions.by_tool.get(name, []))

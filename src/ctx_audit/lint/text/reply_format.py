@@ -8,37 +8,38 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.choices import choices_in
 from ctx_audit.lint.text.directives import Directive, Force
 from ctx_audit.lint.text.examples import entries_at
+from ctx_audit.lint.text.names import nearest
 from ctx_audit.lint.text.oppositions import FILLER
+from ctx_audit.lint.text.patterns import pattern
+from ctx_audit.lint.text.schemas import choices_of, names_in, properties_of, schema_parts
 from ctx_audit.lint.text.scopes import label_of
 from ctx_audit.lint.text.sentences import Form, Sentence
-from ctx_audit.lint.text.toolset import choices_of, names_in, nearest, properties_of, schema_parts
 from ctx_audit.lint.text.words import folded, terms_of, words_of
 from ctx_audit.model import Origin
 from ctx_audit.wording import listed
 
-_REPLYING = re.compile(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")
-_LISTS_FIELDS = re.compile(r"\b(?:fields?|keys?|properties|(?:json|object) (?:with|containing))\b")
-_FIELD_LIST = re.compile(
+_REPLYING = pattern(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")
+_LISTS_FIELDS = pattern(r"\b(?:fields?|keys?|properties|(?:json|object) (?:with|containing))\b")
+_FIELD_LIST = pattern(
     r"\b(?:fields|keys|properties|(?:JSON|object) (?:with|containing)):? (?!the\b|these\b)"
     r"((?:\w+(?:,? and |, ))+\w+)\W*$"
 )
-_FILLED_IN = re.compile(r"\b(?:put|give|write|set|fill|report|place|record|include|add)\b(?:(?!\bfrom\b)[^;])* the $")
-_WANTS_JSON = re.compile(r"^(?:(?!\b(?:not|rather|instead|no)\b).)*json")
+_FILLED_IN = pattern(r"\b(?:put|give|write|set|fill|report|place|record|include|add)\b(?:(?!\bfrom\b)[^;])* the $")
+_WANTS_JSON = pattern(r"^(?:(?!\b(?:not|rather|instead|no)\b).)*json")
 _SHAPES = terms_of(
     "format table list paragraph sentence document report heading one two three block output code line row"
 )
-_WHOLE_REPLY = re.compile(
+_WHOLE_REPLY = pattern(
     r"(?:reply|respond|answer|output|return|\w+ (?:your|the|each|every) (?:final )?(?:reply|answer|response|output"
-    r"|result))"
-    r" (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one )?(?:single |numbered |short |plain )*"
-    r"(?:word|number|letter|table|list|(?:the word )?yes or no)|an? (?:\w+ )?paragraph"
+    r"|result)) (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one )?(?:single |numbered |short "
+    r"|plain )*(?:word|number|letter|table|list|(?:the word )?yes or no)|an? (?:\w+ )?paragraph"
     r"|<\w+>(?: ?</\w+>)? tags?)(?: and nothing else)?"
 )
-_ALTERNATIVES = re.compile(
+_ALTERNATIVES = pattern(
     r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?"""
     r"""((?:[`"']?[\w-]+[`"']?(?:,? or |, | ?[|/] ?))+[`"']?[\w-]+)[`"']?[.)]?$"""
 )
-_OBJECT = re.compile(r"""\{(?=\s*["']\w+["']\s*:)""")
+_OBJECT = pattern(r"""\{(?=\s*["']\w+["']\s*:)""")
 
 
 class Mismatch(NamedTuple):

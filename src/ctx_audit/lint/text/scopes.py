@@ -2,6 +2,7 @@
 
 import re
 
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.words import terms_of
 
@@ -15,12 +16,12 @@ _GENERAL = terms_of(
 )
 _OCCASIONS = terms_of(
     "email sms text chat call phone web website app slack whatsapp mobile desktop social letter print internal "
-    "external "
-    "public staff employee member visitor child kid adult student teacher beginner expert returning free premium paid "
-    "trade retail wholesale business consumer weekday weekend night daytime domestic international draft production "
-    "staging development test frontend backend python typescript javascript go rust commit admin manager spoken written"
+    "external public staff employee member visitor child kid adult student teacher beginner expert returning free "
+    "premium paid trade retail wholesale business consumer weekday weekend night daytime domestic international "
+    "draft production staging development test frontend backend python typescript javascript go rust commit admin "
+    "manager spoken written"
 )
-_LABEL = re.compile(r"([a-z][\w /-]{0,30}): ")
+_LABEL = pattern(r"([a-z][\w /-]{0,30}): ")
 
 
 def label_of(sentence: Sentence) -> str:

@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.words import plain, words_of
 from ctx_audit.measure.sections import Section, stretches_of
 from ctx_audit.model import Block, Origin, Tool
 
-_LINE = re.compile(r"[^\n]*\n?")
-_MARKER = re.compile(r"[ \t]*(?:(?P<heading>#{1,6} )|(?P<item>[-*+\u2022] |\d{1,3}[.)] )|(?P<row>(?=\|))|> ?)?[ \t]*")
-_FENCE = re.compile(r"[ \t]*(?:```|~~~)(?!.*```)")
-_UNFENCED_CODE = re.compile(r'// |\{?"\w+": ')
-_OPENING_TAG = re.compile(r"<[A-Za-z][\w:.-]*(?:\s(?![^<>]*\bname=)[^<>]*)?>\s*")
-_CLOSING_TAG = re.compile(r"</[\w:.-]+>$")
-_OWN_LINE = re.compile(r"[<{}\[\]]|\S+(?: \S+)?(?::| [-\u2013\u2014=]+>?) |\S+\(")
-_BREAK = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][\"')*\u201d]{0,3}(?=\s+\S)|\u3002")
-_SPACE = re.compile(r"\s*")
-_EXAMPLE = re.compile(r"\b(?:examples?|samples?|few shots?|demonstrations?|transcripts?|dialogues?|e g$)\b")
-_SPEAKER = re.compile(
+_LINE = pattern(r"[^\n]*\n?")
+_MARKER = pattern(r"[ \t]*(?:(?P<heading>#{1,6} )|(?P<item>[-*+\u2022] |\d{1,3}[.)] )|(?P<row>(?=\|))|> ?)?[ \t]*")
+_FENCE = pattern(r"[ \t]*(?:```|~~~)(?!.*```)")
+_UNFENCED_CODE = pattern(r'// |\{?"\w+": ')
+_OPENING_TAG = pattern(r"<[A-Za-z][\w:.-]*(?:\s(?![^<>]*\bname=)[^<>]*)?>\s*")
+_CLOSING_TAG = pattern(r"</[\w:.-]+>$")
+_OWN_LINE = pattern(r"[<{}\[\]]|\S+(?: \S+)?(?::| [-\u2013\u2014=]+>?) |\S+\(")
+_BREAK = pattern(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][\"')*\u201d]{0,3}(?=\s+\S)|\u3002")
+_SPACE = pattern(r"\s*")
+_EXAMPLE = pattern(r"\b(?:examples?|samples?|few shots?|demonstrations?|transcripts?|dialogues?|e g$)\b")
+_SPEAKER = pattern(
     r"\W{0,2}(?:user|human|customer|assistant|agent|ai|bad|good|wrong|input|output|tool call)\W{0,2}:", re.I
 )
 _WRAPPED_LENGTH = 40

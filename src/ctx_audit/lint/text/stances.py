@@ -5,8 +5,9 @@ from enum import Enum, auto
 
 from ctx_audit.lint.text.conditions import CONDITION, case_of, opens_case
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.names import name_terms
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Form, Sentence
-from ctx_audit.lint.text.toolset import name_terms
 from ctx_audit.lint.text.words import terms_of
 
 
@@ -41,7 +42,7 @@ NEVER = (
 _OTHERS = rf"(?:either |both )?(?:(?:the )?{_ANY}(?:\(\))?(?: {_KIND})?(?:,? (?:or|and|nor) |, | ?/ ?))*"
 _OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:? (?:named |called )?)?$"
 _BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
-_BAN_BEFORE = re.compile(
+_BAN_BEFORE = pattern(
     rf"\b(?:{_BAN_VERB}:?|(?<!not )(?<!never )(?:avoid|ignore|disregard)|never|no|no (?:calls? to|use of)|hands off"
     rf"|(?:stay|keep|steer) (?:away from|clear of)) {_OBJECT}"
 )
@@ -55,64 +56,58 @@ _PASSIVE_BAN = (
     rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
     rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{BANNED})"
 )
-_BAN_AFTER = re.compile(
+_BAN_AFTER = pattern(
     rf"{_SUBJECT_REST}(?: {_PASSIVE_BAN}| ?(?::|\u2014|-+>?|\||=|\() ?"
     rf"(?:{BANNED}|{NEVER} {_CALL}(?: (?:it|this(?: {_KIND})?))?|never|{_PASSIVE_BAN}))"
 )
-_BAN_BY_PRONOUN = re.compile(
+_BAN_BY_PRONOUN = pattern(
     rf"\b(?:{_BAN_VERB} (?:it|them|either|(?:this|that|these|those)(?: {_KIND}| one)?)\b|{NEVER} {_CALL}(?=[.!]?$)"
     rf"|(?:it|they|(?:this|that) {_KIND}|and|but|so) {_PASSIVE_BAN})"
 )
-_BAN_TITLE = re.compile(
+_BAN_TITLE = pattern(
     rf"(?:^\W*(?:(?:the following|these)(?: {_KIND})? are )?(?:strictly )?{BANNED}(?: {_KIND})?"
     rf"|\b{_KIND} (?:(?:that |which |below )?are )?(?:strictly )?(?:{BANNED}|to avoid)"
-    rf"|\b{_KIND} (?:below )?{_PASSIVE_BAN}"
-    rf"|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these|the)(?: {_KIND})?(?: below)?| {_KIND})?|\b{NEVER})"
-    rf"(?:,? {EMPHASIS})?\W*$"
+    rf"|\b{_KIND} (?:below )?{_PASSIVE_BAN}|\b{_BAN_VERB}(?: (?:any of )?(?:the following|these"
+    rf"|the)(?: {_KIND})?(?: below)?| {_KIND})?|\b{NEVER})(?:,? {EMPHASIS})?\W*$"
 )
-_BAN_CELL = re.compile(rf"(?:{BANNED}|{NEVER} {_CALL}(?: it| this)?)\W*")
-_INLINE_LIST = re.compile(rf"(.*): {_OTHERS}$")
+_BAN_CELL = pattern(rf"(?:{BANNED}|{NEVER} {_CALL}(?: it| this)?)\W*")
+_INLINE_LIST = pattern(rf"(.*): {_OTHERS}$")
 # What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
-_OUTRIGHT = re.compile(
+_OUTRIGHT = pattern(
     rf"{_SUBJECT_REST}(?:,? (?:{EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
     r"|altogether|completely|(?:in|from) (?:the )?chat|by (?:you|the \w+)|(?:to|for) you|until further notice"
-    r"|going forward|either"
-    r"|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel|environment|role"
-    r"|assistant|agent)))*"
-    r"(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b|the first)|even\b|not even|no matter"
-    r"|regardless"
-    r"|whatever|however|which|so\b|and (?:must|should|will|is|may|never|do not))|, (?:it|they|that|this|use|call|we"
-    r"|and)\b)"
+    r"|going forward|either|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel"
+    r"|environment|role|assistant|agent)))*(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b"
+    r"|the first)|even\b|not even|no matter|regardless|whatever|however|which|so\b|and (?:must|should|will|is|may"
+    r"|never|do not))|, (?:it|they|that|this|use|call|we|and)\b)"
 )
-_TAKEN_BACK = re.compile(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
-_NEGATIVE_BEFORE = re.compile(
+_TAKEN_BACK = pattern(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
+_NEGATIVE_BEFORE = pattern(
     r"\b(?:never|not|no|dont|avoid\w*|without|instead of|rather than|skip|refrain|stop|unnecessary|prefer .* (?:over"
     r"|to)|formerly"
     rf"|previously|replaces?|replaced|used to|old|was)\b(?:(?!\b(?:but|then|instead|first"
     rf"|always)\b)[^,;:\u2014]){{0,70}}{_OBJECT}"
 )
-_NEGATIVE_AFTER = re.compile(
+_NEGATIVE_AFTER = pattern(
     rf"{_SUBJECT_REST},? (?:(?:is|are|would be) (?:not|never|no|unnecessary|redundant|gone)|(?:must|should|need|does"
     rf"|may)"
     r" (?:not|never)|no longer|(?:was|were|has been|have been) (?:re|deleted|dropped)\w*)"
 )
-_PREREQUISITE = re.compile(
-    rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}"
-)
-_DOUBLE_NEGATIVE = re.compile(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
-_GERUND = re.compile(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
-_SET_ASIDE = re.compile(rf"\b(?:leave|treat|consider) {_OBJECT}")
-_AS_BANNED = re.compile(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
-_BAN_BY_MEANS = re.compile(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,4}})(?:with|through|via|using) {_OBJECT}")
-_STRESSED = re.compile(rf"\b(?:{EMPHASIS}|no circumstances)\b")
-_CALL_BEFORE = re.compile(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
-_CALL_AFTER = re.compile(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
-_CLAUSE = re.compile(r".*(?:[;\u2014]| - )")
-_LABEL_ONLY = re.compile(rf"[\W\d]*(?:{_CALL} )?{_OBJECT}")
-_CASE_LABEL = re.compile(
+_PREREQUISITE = pattern(rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}")
+_DOUBLE_NEGATIVE = pattern(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
+_GERUND = pattern(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
+_SET_ASIDE = pattern(rf"\b(?:leave|treat|consider) {_OBJECT}")
+_AS_BANNED = pattern(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
+_BAN_BY_MEANS = pattern(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,4}})(?:with|through|via|using) {_OBJECT}")
+_STRESSED = pattern(rf"\b(?:{EMPHASIS}|no circumstances)\b")
+_CALL_BEFORE = pattern(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
+_CALL_AFTER = pattern(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
+_CLAUSE = pattern(r".*(?:[;\u2014]| - )")
+_LABEL_ONLY = pattern(rf"[\W\d]*(?:{_CALL} )?{_OBJECT}")
+_CASE_LABEL = pattern(
     rf"(?:status|state)\b[^:]*:|[^:]*(?:{NAME}|\b(?:users?|customers?|guests?|mode|step \d))\W*: |\| [a-z][^|]*\| $"
 )
-_HARMLESS_LABEL = re.compile(
+_HARMLESS_LABEL = pattern(
     r"\W*(?:important|note|critical|warning|caution|remember|reminder|rule|policy|safety|security|nb|hard|strict"
     r"|update)\b"
 )

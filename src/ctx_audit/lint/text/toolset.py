@@ -1,31 +1,17 @@
 """The tools of one call, found by any spelling of their names."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
 
-from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, STOP_WORDS, folded, term, words_of
+from ctx_audit.lint.text.names import case_style, name_terms, nearest, unprefixed
+from ctx_audit.lint.text.patterns import pattern
+from ctx_audit.lint.text.schemas import names_in, properties_of
+from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, folded, term, words_of
 from ctx_audit.model import Block, Tool
 
-_PREFIX = re.compile(r".*(?:__|[.:/])(?=.)")
-_DATED = re.compile(r"_(?:\d{8}|preview).*")
-
-
-def unprefixed(name: str) -> str:
-    """`mcp__github__create_issue` and `functions.create_issue` give `create_issue`."""
-    return _PREFIX.sub("", name)
-
-
-@lru_cache(maxsize=4096)
-def name_terms(name: str) -> tuple[str, ...]:
-    return tuple(term(word) for word in words_of(unprefixed(name)) if word not in STOP_WORDS and word != "up")
-
-
-def case_style(name: str) -> str:
-    name = unprefixed(name)
-    return "snake" if "_" in name else "kebab" if "-" in name else "pascal" if name[0].isupper() else "camel"
+_MOST_ALIKE = 20
+_DATED = pattern(r"_(?:\d{8}|preview).*")
 
 
 def subject_of(tool: Tool) -> frozenset[str]:
@@ -44,52 +30,6 @@ def only_reads(tool: Tool) -> bool:
         return True
     # `store_hours` takes nothing, so it stores nothing.
     return described not in ACTIONS and (named not in ACTIONS or bool(described and not properties_of(tool.schema)))
-
-
-def schema_parts(schema: Any) -> Iterator[dict[str, Any]]:
-    """Every object in a schema, at any depth."""
-    pending = [schema]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, dict):
-            yield part
-            pending += part.values()
-        elif isinstance(part, list):
-            pending += part
-
-
-def properties_of(schema: Any) -> dict[str, Any]:
-    found = schema.get("properties") if isinstance(schema, dict) else None
-    return found if isinstance(found, dict) else {}
-
-
-def choices_of(schema: Any) -> list[str]:
-    found = schema.get("enum") if isinstance(schema, dict) else None
-    return [choice for choice in found if isinstance(choice, str)] if isinstance(found, list) else []
-
-
-def required_of(schema: Any) -> list[str]:
-    found = schema.get("required") if isinstance(schema, dict) else None
-    return [name for name in found if isinstance(name, str)] if isinstance(found, list) else []
-
-
-def names_in(schema: Any) -> set[str]:
-    """The property names and the enum values of a schema, at any depth."""
-    return {name for part in schema_parts(schema) for name in (*properties_of(part), *choices_of(part))}
-
-
-def nearest(name: str, known: Sequence[str]) -> str | None:
-    """The name that was probably meant."""
-    terms = set(name_terms(name))
-
-    def closeness(other: str) -> float:
-        theirs = set(name_terms(other))
-        shared = (terms & theirs) - READING_VERBS
-        spelling = SequenceMatcher(None, folded(unprefixed(name)), folded(unprefixed(other))).ratio()
-        return spelling + (len(terms & theirs) / len(terms | theirs) if shared else 0)
-
-    best = max(known, key=closeness, default=None)
-    return best if best and closeness(best) >= 0.8 else None
 
 
 class Toolset:
@@ -113,8 +53,16 @@ class Toolset:
         return None if tool and name.startswith("mcp__") and tool.name.startswith("mcp__") else tool
 
     def near(self, name: str) -> str | None:
-        related = [other for word in name_terms(name) for other in self._by_term.get(word, [])[:20]]
-        return nearest(name, list(dict.fromkeys(related)))
+        shared = Counter(other for word in name_terms(name) for other in self._by_term.get(word, [])[:_MOST_ALIKE])
+        return nearest(name, [other for other, _ in shared.most_common(5)])
+
+    def has_variant(self, name: str) -> bool:
+        """Whether a tool's name has the same words, give or take order, number, a synonym or a version."""
+        return _essence(name) in self._essences
+
+    @cached_property
+    def _essences(self) -> set[frozenset[str]]:
+        return set(map(_essence, self.tools))
 
     @cached_property
     def styles(self) -> set[str]:
@@ -124,6 +72,10 @@ class Toolset:
     def schema_names(self) -> frozenset[str]:
         """Every parameter name and enum value, folded."""
         return frozenset(folded(name) for tool in self.tools.values() for name in names_in(tool.schema))
+
+
+def _essence(name: str) -> frozenset[str]:
+    return frozenset(word for word in name_terms(name) if word != "v" and not word.isdigit())
 
 
 def _short_names(tool: Tool) -> Iterator[str]:

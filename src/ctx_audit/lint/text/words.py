@@ -17,10 +17,9 @@ def vocabulary(words: str) -> frozenset[str]:
 
 STOP_WORDS = vocabulary(
     "a an the this that these those it its they them their theirs you your yours we us our i me my he she his her s "
-    "re ll ve "
-    "is are was were be been being am do does did has have had will would shall should must may might can could "
-    "of to in on at by for from with as into about and or but so than then also too any some each every all both "
-    "which who whom whose what there here such please always just very own one given specified specific particular"
+    "re ll ve is are was were be been being am do does did has have had will would shall should must may might can "
+    "could of to in on at by for from with as into about and or but so than then also too any some each every all "
+    "both which who whom whose what there here such please always just very own one given specified specific particular"
 )
 # Each group reduces to its first word.
 _SYNONYMS = (
