@@ -17,7 +17,8 @@ from ctx_audit.settings import By
 from ctx_audit.wording import clipped
 
 _NAMED_SECTIONS = (Component.MEMORY, Component.RETRIEVED, Component.STATE)
-_FIRST_WORDS = re.compile(r"[^\W\d_][^\n.!<>\d]{11,}")
+# Up to the first sentence's end, or to a figure, which may differ from file to file.
+_FIRST_WORDS = re.compile(r"[^\W\d_][^\n.!<>\d]{11,}(?=[\s.!<]|$)")
 
 
 def figures_of(context: Context, facts: Facts) -> list[Figures]:

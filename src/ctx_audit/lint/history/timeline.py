@@ -22,6 +22,7 @@ from ctx_audit.model import (
 
 _LEAST_FRAMING = 3  # what every provider bills around a message
 
+_MOST_OPEN_CALLS = 250
 _RESULT_LABEL = re.compile(
     r"(?:observation|(?:tool|function)[ _](?:result|output|response))\b[^\n:]{0,40}:\s{0,9}"
     r"|<(?:observation|(?:tool|function)_(?:result|output|response)s?)\b[^<>]{0,80}>\s{0,9}"
@@ -109,7 +110,7 @@ def _pair(entries: list[Entry]) -> None:
         if entry.block.role is Role.ASSISTANT and parent and parent.block.role is not Role.ASSISTANT:
             calls = ()
         if isinstance(content, ToolCall):
-            calls += ((content, entry),)
+            calls = (*calls[-_MOST_OPEN_CALLS:], (content, entry))
         elif isinstance(content, ToolResult) and calls:
             for index, (call, asked) in enumerate(calls):
                 if _answers(content, call):

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from ctx_audit.measure.stats.figures import CallFigures
 
+_CLAIM = "INSERT INTO calls VALUES (?, ?) ON CONFLICT (identity) DO UPDATE SET file = file WHERE file = excluded.file"
+
 
 class SeenCalls:
     """An unnamed SQLite database spills to a temporary file, so memory stays flat however many calls there are."""
@@ -15,9 +17,10 @@ class SeenCalls:
 
     def new_in(self, file: int, calls: Sequence[CallFigures]) -> list[CallFigures]:
         """Those that no other file has shown. What one file records twice was sent twice."""
-        claim = "INSERT INTO calls VALUES (?, ?) ON CONFLICT DO UPDATE SET file = file WHERE file = excluded.file"
         return [
-            call for call in calls if not call.identity or self._database.execute(claim, (call.identity, file)).rowcount
+            call
+            for call in calls
+            if not call.identity or self._database.execute(_CLAIM, (call.identity, file)).rowcount
         ]
 
     def close(self) -> None:

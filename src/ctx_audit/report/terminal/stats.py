@@ -97,6 +97,9 @@ class _Sheet:
         remarks = ["Median and p95 are per conversation. Costs are at API list prices."]
         if overall.estimated_calls:
             remarks.append(f"~ is an estimate: {plural(overall.estimated_calls, 'call')} without a bill.")
+        if 0 < overall.reported_input < 0.99 * overall.input:
+            share = percent(overall.reported_input, overall.input)
+            remarks.append(f"Hit rates cover the {share} of the input whose bill reports the cache.")
         if overall.unpriced_calls:
             remarks.append(f"Costs leave out {plural(overall.unpriced_calls, 'call')} to models without a price.")
         if not overall.judged:
