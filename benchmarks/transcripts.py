@@ -114,7 +114,7 @@ def measure(command: list[str], home: Path, runs: int) -> tuple[float, float]:
     environment = os.environ | {"HOME": str(home), "CLAUDE_CONFIG_DIR": str(home / ".claude")}
     results = []
     for run in range(runs):
-        cold = environment | {"XDG_CACHE_HOME": str(home / f"cache-{run}")}
+        cold = environment | {"CTX_AUDIT_CACHE_DIR": str(home / f"cache-{run}")}
         process = subprocess.Popen(["unshare", "-rn", *command], stdout=subprocess.DEVNULL, env=cold, cwd=home)
         _, status, usage = os.wait4(process.pid, 0)
         if os.waitstatus_to_exitcode(status) not in (0, 1):

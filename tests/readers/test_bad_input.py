@@ -31,6 +31,11 @@ def errors(path, **options):
         ("a.json", '{"n": ' + "1" * 5000 + "}", 1, "thousands of digits"),
         ("a.yaml", "messages:\n  - role: user\n content: x\n", 3, "not valid YAML"),
         ("a.yaml", "a: !!int x", None, "not valid YAML"),
+        ("a.yaml", "```yaml\nmessages: []\n```", 1, "code fence"),
+        ("a.yaml", "a:\n\t- b", 2, "a tab"),
+        ("a.json", "```json\n{}\n```", 1, "code fence"),
+        ("a.jsonl", "{}\r{}\r", 1, "carriage returns"),
+        ("a.jsonl", "null\n", None, "no record"),
         ("a.jsonl", "nonsense\n", 1, "not valid JSON"),
         ("a.json", b"\xef\xbb\xbf \n", None, "empty"),
         ("a.json", '{"a": 1}'.encode("utf-16"), None, "not UTF-8"),
@@ -66,6 +71,11 @@ def test_a_bad_line_costs_no_other(bad):
     run = cli(write("log.jsonl", LINE + bad + LINE), "--format", "json")
     assert (run.code, run.json["contexts"][0]["calls"]) == (2, 2)
     assert [error["line"] for error in run.json["errors"]] == [2]
+
+
+def test_a_line_that_holds_no_request_is_counted():
+    (context,) = report(write("log.jsonl", LINE + b'{"type": "heartbeat"}\n'))["contexts"]
+    assert "passed over 1 record of unknown type: heartbeat (1)" in context["notices"]
 
 
 def test_many_bad_lines_are_summed_up():

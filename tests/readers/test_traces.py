@@ -95,6 +95,17 @@ def test_a_langfuse_wrapper_without_usage_is_no_call():
     assert [call.usage.input for call in calls_of("t.json", {"data": observations})] == [1200]
 
 
+def test_a_langsmith_patch_without_an_id_finds_its_run():
+    order = {"dotted_order": "20260301T100000000001Zabc"}
+    post = {"id": "abc", "run_type": "llm", "inputs": story.chat_request(0)} | order
+    (call,) = calls_of("t.json", {"post": [post], "patch": [{"outputs": story.chat_response(0)} | order]})
+    assert call.usage.input == 1200
+
+
+def test_the_attributes_of_a_span_alone():
+    assert [call.usage.input for call in calls_of("t.json", gen_ai(0))] == [1200]
+
+
 def test_a_litellm_spend_log_has_a_bill_and_no_text():
     row = SAMPLES["litellm.jsonl"][0] | {"messages": "{}", "response": "{}"}
     calls = calls_of("spend.json", [row, row | {"cache_hit": "True"}, row | {"call_type": "aembedding"}])

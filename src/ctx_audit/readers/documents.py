@@ -56,7 +56,7 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
         return yaml.load(text, yaml_loader())
     except yaml.MarkedYAMLError as error:
         line = first_line + error.problem_mark.line if error.problem_mark else None
-        raise AuditError(f"not valid YAML: {error.problem}", path, line) from None
+        raise AuditError(f"not valid YAML: {_yaml_reason(error, text)}", path, line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:  # a tag such as !!int or !!bool can meet the wrong text
         raise AuditError(f"not valid YAML: {str(error).splitlines()[0]}", path) from None
 
@@ -83,11 +83,25 @@ def _reason(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):
         return "it ends in the middle of a value"
+    if rest.startswith("```"):
+        return "it has a Markdown code fence"
+    if error.msg == "Extra data" and error.doc[: error.pos].endswith("\r"):
+        return "its records are separated by carriage returns without line feeds"
     if rest.startswith(("//", "/*")):
         return f"it has a comment at column {error.colno}"
     if "trailing comma" in error.msg or (rest[0] in "]}" and error.doc[: error.pos].rstrip().endswith(",")):
         return "it has a comma before a closing bracket"
     return f"{error.msg.removesuffix(' at')} at column {error.colno}"
+
+
+def _yaml_reason(error: Any, text: str) -> str:
+    """The parser's words, unless the place shows a slip that they do not name."""
+    rest = text[error.problem_mark.index :] if error.problem_mark else ""
+    if rest.startswith("```"):
+        return "it has a Markdown code fence"
+    if rest.startswith("\t"):
+        return "it is indented with a tab"
+    return f"{error.problem} (a colon is followed by a no-break space)" if ":\xa0" in text else str(error.problem)
 
 
 def _check_yaml_size(text: str, path: str, first_line: int) -> None:

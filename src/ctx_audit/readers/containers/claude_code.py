@@ -38,7 +38,7 @@ _BOOKKEEPING = {
     "tag": "sessionId",
     "worktree-state": "worktreeSession",
 }
-_MESSAGE_KEYS = {"parentUuid", "sessionId", "session_id", "uuid", "requestId"}
+_MESSAGE_KEYS = {"parentUuid", "sessionId", "session_id", "uuid", "requestId", "cwd", "timestamp"}
 
 
 @dataclass(slots=True)

@@ -131,7 +131,7 @@ def _blocks(item: Placed) -> tuple[Block, ...]:
     if kind == "agent_message":
         content = item.get("content")
         return parse_content(content.value, Role.USER, content.origin).blocks
-    return () if kind in ("", "ghost_snapshot") else parse_message(*item).blocks
+    return parse_message(*item).blocks if item.get("type", "role") and kind != "ghost_snapshot" else ()
 
 
 def _is_record(row: Placed) -> bool:

@@ -45,7 +45,9 @@ def _step(halves: list[Placed], rebuilder: Rebuilder) -> Step:
 def _read(file: InputFile) -> list[Context]:
     runs: dict[str, list[Placed]] = {}
     for run in (run for row in file.rows() for run in _runs(row)):
-        runs.setdefault(run.get("id", "run_id").text or str(run.origin), []).append(run)
+        # The JavaScript SDK's patch has no id, but its place in the tree ends with one.
+        id = run.get("id", "run_id").text or run.get("dotted_order").text.rpartition("Z")[2]
+        runs.setdefault(id or str(run.origin), []).append(run)
     rebuilder = Rebuilder()
     calls = calls_in({id: _step(halves, rebuilder) for id, halves in runs.items()})
     return group_calls(calls, file, READER.name) if calls else []

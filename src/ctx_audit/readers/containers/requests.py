@@ -1,8 +1,10 @@
 """Request bodies, alone or in a log or a batch."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ctx_audit.model import AuditError, Call, Context, Kind
+from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
@@ -33,7 +35,7 @@ def _body_in(record: Placed) -> Placed | None:
     return None
 
 
-def _calls(records: Iterable[Placed]) -> Iterator[Call]:
+def _calls(records: Iterable[Placed], unknown: Counter[str]) -> Iterator[Call]:
     parser = CallParser()
     for record in records:
         if (body := _body_in(record)) is record:
@@ -53,6 +55,8 @@ def _calls(records: Iterable[Placed]) -> Iterator[Call]:
                 call = parser.request(*body, url, record.get("model").text)
                 _add_outcome(call, record, holder)
                 yield call
+        else:
+            unknown[record.get("type").text] += 1
 
 
 def _add_outcome(call: Call, record: Placed, holder: Placed) -> None:
@@ -63,9 +67,10 @@ def _add_outcome(call: Call, record: Placed, holder: Placed) -> None:
 
 
 def _read_log(file: InputFile, records: Iterable[Placed], format: str) -> list[Context]:
-    if not (calls := list(_calls(records))):
+    unknown: Counter[str] = Counter()
+    if not (calls := list(_calls(records, unknown))):
         raise AuditError("holds no request", file.path)
-    return group_calls(calls, file, format)
+    return noting_unknown(group_calls(calls, file, format), unknown)
 
 
 def _is_lone_request(file: InputFile) -> bool:
@@ -73,7 +78,7 @@ def _is_lone_request(file: InputFile) -> bool:
 
 
 def _read_request(file: InputFile) -> list[Context]:
-    if file.syntax == "jsonl" or (call := next(_calls([file.root]), None)) is None:
+    if file.syntax == "jsonl" or (call := next(_calls([file.root], Counter()), None)) is None:
         return _read_log(file, file.rows(), REQUEST_LOG.name)
     return [lone_call(call, file, REQUEST.name, Kind.REQUEST)]
 

@@ -36,6 +36,8 @@ def spans_in(holder: Placed) -> Iterator[Span]:
 
 
 def _is_span(record: Placed) -> bool:
+    if record.get("gen_ai.operation.name", "openinference.span.kind"):  # the attributes alone
+        return True
     has_place = record.get(*_SPAN_ID, *_TRACE_ID, "context", "spanContext", "_spanContext", "attributes")
     return bool(
         has_place and (record.get("name", "operationName", "span_name") or record.get("attributes").first().get("key"))
