@@ -117,7 +117,7 @@ def measure(command: list[str], home: Path, runs: int) -> tuple[float, float]:
         cold = environment | {"CTX_AUDIT_CACHE_DIR": str(home / f"cache-{run}")}
         process = subprocess.Popen(["unshare", "-rn", *command], stdout=subprocess.DEVNULL, env=cold, cwd=home)
         _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
+        if os.waitstatus_to_exitcode(status) not in ((0, 1) if "ctx_audit" in command else (0,)):  # 1 means findings
             sys.exit(f"{command[0]} failed")
         results.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
     return min(results)

@@ -15,7 +15,7 @@ _PROMPT_SUFFIXES = {"", ".md", ".mdc", ".txt", ".xml", ".j2", ".jinja", ".jinja2
 
 def reader_named(name: str) -> Reader:
     names = []
-    for reader in _readers(with_containers=True):
+    for reader in _readers():
         if reader.name == name:
             return reader
         names.append(reader.name)
@@ -27,18 +27,17 @@ def reader_named(name: str) -> Reader:
 
 def reader_for(file: InputFile) -> Reader | None:
     """The first that recognises the file. Installed readers come last, since finding them is slow."""
-    is_text = file.syntax == "text"
+    return next((reader for reader in _readers(file) if reader.recognises(file)), None)
+
+
+def _readers(file: InputFile | None = None) -> Iterator[Reader]:
+    is_text = file is not None and file.syntax == "text"
     # Any text passes for a prompt, so an installed reader gets the first look at a suffix that prompts do not have.
-    first = _installed() if is_text and file.suffix not in _PROMPT_SUFFIXES else ()
-    found = next((reader for reader in first if reader.recognises(file)), None)
-    # The hook's usual files are prompts and tool lists, which need not wait for the containers to be imported.
-    readers = _readers(with_containers=not is_text and not is_tool(file.root.first().value))
-    return found or next((reader for reader in readers if reader.recognises(file)), None)
-
-
-def _readers(with_containers: bool) -> Iterator[Reader]:
+    if file and is_text and file.suffix not in _PROMPT_SUFFIXES:
+        yield from _installed()
     yield from TEMPLATE_READERS
-    if with_containers:
+    # The hook's usual files are prompts and tool lists, which need not wait for the containers to be imported.
+    if not (is_text or (file and is_tool(file.root.first().value))):
         from ctx_audit.readers.containers.formats import CONTAINER_READERS
 
         yield from CONTAINER_READERS
