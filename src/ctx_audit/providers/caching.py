@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.model import Call, Mark, to_json
 from ctx_audit.providers.models import ModelFacts
-from ctx_audit.providers.settings import dig, elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 
 class Storage(Enum):
@@ -31,7 +31,7 @@ class Setting(NamedTuple):
     level: Level
     paths: tuple[tuple[str, ...], ...]  # where requests hold it
     default: str = ""
-    word: Callable[[Any], str] = lambda value: string(value) or to_json(value)
+    word: Callable[[Any], str] = lambda value: as_str(value) or to_json(value)
 
     def path_in(self, settings: Mapping[str, Any]) -> tuple[str, ...]:
         return next((path for path in self.paths if dig(settings, *path) is not None), ())
@@ -69,8 +69,8 @@ class CacheRules:
 
 
 def _choice(choice: Any) -> str:
-    mode = string(choice) or string(dig(choice, "type")) or str(next(iter(members(choice)), ""))
-    name = string(dig(choice, "name") or dig(choice, "tool", "name") or dig(choice, "function", "name"))
+    mode = as_str(choice) or as_str(dig(choice, "type")) or str(next(iter(as_dict(choice)), ""))
+    name = as_str(dig(choice, "name") or dig(choice, "tool", "name") or dig(choice, "function", "name"))
     serial = "without parallel calls" if dig(choice, "disable_parallel_tool_use") else ""
     return " ".join(filter(None, (mode, name, serial)))
 
@@ -95,12 +95,12 @@ _CLAUDE_SETTINGS = (
         Level.MESSAGES,
         (("betas",), *_claude("anthropic_beta")),
         "none",
-        lambda betas: ", ".join(sorted(map(str, elements(betas)))),
+        lambda betas: ", ".join(sorted(map(str, as_list(betas)))),
     ),
 )
 _OPENAI_SETTINGS = (
     Setting("prompt_cache_key", Level.EVERYTHING, (("prompt_cache_key",),), "none"),
-    Setting("service_tier", Level.EVERYTHING, (("service_tier",),), "auto", lambda t: string(t).replace("default", "")),
+    Setting("service_tier", Level.EVERYTHING, (("service_tier",),), "auto", lambda t: as_str(t).replace("default", "")),
     Setting("parallel_tool_calls", Level.EVERYTHING, (("parallel_tool_calls",),), "true"),
     Setting("reasoning effort", Level.EVERYTHING, (("reasoning", "effort"), ("reasoning_effort",)), "the default"),
     Setting("verbosity", Level.EVERYTHING, (("text", "verbosity"), ("verbosity",)), "medium"),

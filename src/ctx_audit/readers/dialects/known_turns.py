@@ -37,22 +37,23 @@ class KnownTurns:
 
     def keep_start_of(self, turns: list[Any]) -> int:
         """Forgets all but the start that `turns` shares, and returns its length."""
-        most = min(len(turns), len(self._turns))
-
-        def differs(count: int) -> bool:
-            return turns[:count] != self._turns[:count]
-
         # Most calls differ from the one before only in where the last mark sits.
+        known, most = self._turns, min(len(turns), len(self._turns))
         count = max(most - 2, 0)
-        if differs(count):
-            count = bisect_left(range(count), True, key=differs) - 1
-        while count < most and turns[count] == self._turns[count]:
-            count += 1
+        start, last = turns[:count], known[count:]
+        del known[count:]
+        if start == known:
+            while count < most and turns[count] == last[count - len(known)]:
+                count += 1
+        else:
+            count = bisect_left(range(count), True, key=lambda size: start[:size] != known[:size]) - 1
         # `==` is quick, but blind to the order of keys.
         _, _, ordered, size = self._reached[count]
         if serialised([turns[index] for index in self._ordered[:ordered]])[_LIST_HEADER:] != self._serialised[:size]:
             count = ordered = size = 0
-        del self._turns[count:], self._reached[count + 1 :], self._ordered[ordered:], self._serialised[size:]
+        # Keeping the newer objects, which lie close together in memory, makes the next comparison quicker.
+        self._turns = turns[:count]
+        del self._reached[count + 1 :], self._ordered[ordered:], self._serialised[size:]
         return count
 
     def add(self, turn: Any, parsed: Parsed) -> None:
