@@ -11,7 +11,7 @@ from ctx_audit.lint.schema.dead_weight import repeated_titles, unused_definition
 from ctx_audit.lint.schema.definitions import Definition, definitions_in
 from ctx_audit.model import Context, OutputSchema, Tool, to_json
 from ctx_audit.providers.schemas import Path, subschemas
-from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 # About the 97th percentile of 800 real tools and 75 real output schemas. Characters mean the same to every model.
 DESCRIPTION_CHARACTERS = 1200
@@ -53,7 +53,7 @@ def slimmed_definitions(context: Context, facts: Facts) -> list[Slimmed]:
 
 
 def large_enums(schema: Any, most_values: int) -> list[Path]:
-    return [(*path, "enum") for path, node in subschemas(schema) if len(elements(node.get("enum"))) > most_values]
+    return [(*path, "enum") for path, node in subschemas(schema) if len(as_list(node.get("enum"))) > most_values]
 
 
 def description_excess(lean: Tool | OutputSchema, most_characters: int, facts: Facts) -> Excess:
@@ -87,9 +87,9 @@ def largest_part(lean: Tool | OutputSchema) -> tuple[Path, float]:
     parts: dict[Path, int] = {
         (table, name): len(to_json(part))
         for table in ("properties", "$defs", "definitions")
-        for name, part in members(members(lean.schema).get(table)).items()
+        for name, part in as_dict(as_dict(lean.schema).get(table)).items()
     }
-    parts |= {("description",): len(text)} if (text := string(members(lean.schema).get("description"))) else {}
+    parts |= {("description",): len(text)} if (text := as_str(as_dict(lean.schema).get("description"))) else {}
     path = max(parts, key=parts.__getitem__, default=None)
     return (path, parts[path] / len(lean.schema_json)) if path else ((), 1)
 

@@ -14,7 +14,7 @@ from ctx_audit.lint.text.names import unprefixed
 from ctx_audit.model import Context, Conversation, History, Kind, Origin, Role, Tool, ToolCall, to_json
 from ctx_audit.providers.models import ModelFacts
 from ctx_audit.providers.schemas import types_of
-from ctx_audit.providers.settings import elements, members
+from ctx_audit.shapes import as_dict, as_list
 
 RARE_SHARE = 0.1
 FEWEST_CONVERSATIONS = 20
@@ -160,18 +160,18 @@ def _tool_calls(conversation: Conversation) -> list[ToolCall] | None:
 
 def _given(call: ToolCall) -> list[str]:
     try:
-        return [key for key, value in members(json.loads(call.arguments)).items() if value is not None]
+        return [key for key, value in as_dict(json.loads(call.arguments)).items() if value is not None]
     except (ValueError, RecursionError):
         return []
 
 
 def _offer(slimmed: Slimmed, facts: Facts) -> Offer:
     lean, tokens = slimmed.lean, unclaimed_tokens(slimmed, facts)
-    schema, characters = members(lean.schema), len(lean.name + lean.description + lean.schema_json)
-    required = {str(name) for name in elements(schema.get("required"))}
+    schema, characters = as_dict(lean.schema), len(lean.name + lean.description + lean.schema_json)
+    required = {str(name) for name in as_list(schema.get("required"))}
     optional = {
         name: Part(slimmed.definition.place(("properties", name)), tokens * len(name + to_json(part)) // characters)
-        for name, part in members(schema.get("properties")).items()
+        for name, part in as_dict(schema.get("properties")).items()
         if name not in required or _is_nullable(part)
     }
     return Offer(Part(slimmed.definition.origin, tokens), optional)
@@ -179,5 +179,5 @@ def _offer(slimmed: Slimmed, facts: Facts) -> Offer:
 
 def _is_nullable(part: Any) -> bool:
     """Strict schemas require every parameter, and make the optional ones nullable."""
-    choices = [part, *elements(members(part).get("anyOf"))]
-    return any("null" in types_of(members(choice)) for choice in choices)
+    choices = [part, *as_list(as_dict(part).get("anyOf"))]
+    return any("null" in types_of(as_dict(choice)) for choice in choices)

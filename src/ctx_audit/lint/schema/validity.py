@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.model import to_json
 from ctx_audit.providers.schemas import Path, children, reference_keys, subschemas
-from ctx_audit.providers.settings import elements, members, string
+from ctx_audit.shapes import as_dict, as_list, as_str
 from ctx_audit.wording import clipped, suggestion
 
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
@@ -49,7 +49,7 @@ _PLAINLY_VALID: dict[str, Callable[[Any], bool]] = {
             "properties $defs definitions",
             lambda value: isinstance(value, dict) and all(map(_is_schema, value.values())),
         ),
-        ("anyOf oneOf allOf prefixItems", lambda value: bool(elements(value)) and all(map(_is_schema, value))),
+        ("anyOf oneOf allOf prefixItems", lambda value: bool(as_list(value)) and all(map(_is_schema, value))),
         ("required", _are_names),
         ("type", _is_type),
     )
@@ -63,7 +63,7 @@ def faults_in(root: Any, protobuf: bool = False) -> Iterator[Fault]:
         yield Fault((), f"the schema is {clipped(to_json(root), 30)}, not an object", "write it as a JSON object")
         return
     nodes = list(subschemas(root))
-    declared = string(root.get("$schema"))
+    declared = as_str(root.get("$schema"))
     dialect = declared if declared.startswith(("http://json-schema.org/", "https://json-schema.org/")) else ""
     is_old = any(f"draft-0{number}" in dialect for number in "346")
     has_bases = any("$id" in node for path, node in nodes if path)
@@ -71,7 +71,7 @@ def faults_in(root: Any, protobuf: bool = False) -> Iterator[Fault]:
         node = _from_protobuf(written) if protobuf else written
         if is_old or not is_plainly_valid(node):
             yield from _meta_schema_faults(node, path, dialect)
-        if not has_bases and (reference := string(node.get("$ref"))):
+        if not has_bases and (reference := as_str(node.get("$ref"))):
             yield from _reference_faults(reference, root, path)
         yield from _required_faults(node, path)
 
@@ -83,8 +83,8 @@ def is_plainly_valid(node: dict[str, Any]) -> bool:
 
 def _from_protobuf(node: dict[str, Any]) -> dict[str, Any]:
     plain = {key: value for key, value in node.items() if value is not None}
-    plain |= {key: int(plain[key][:18]) for key in _COUNTS if string(plain.get(key)).isdecimal()}
-    kind = string(plain.get("type")).lower()
+    plain |= {key: int(plain[key][:18]) for key in _COUNTS if as_str(plain.get(key)).isdecimal()}
+    kind = as_str(plain.get("type")).lower()
     return plain | ({"type": "object" if kind == "type_unspecified" else kind} if kind else {})
 
 
@@ -112,7 +112,7 @@ def _worded(node: dict[str, Any], path: Path, keys: Path, reason: str) -> Fault:
     value = node.get(str(key))
     shown = clipped(to_json(value), 40)
     if key == "type":
-        name = string(value).lower()
+        name = as_str(value).lower()
         near = _FOREIGN_TYPES.get(name) or (name if name in _TYPES else "")
         remedy = f'write "{near}"' if near else f"use {', '.join(_TYPES[:-1])} or null; with no `type`, any value fits"
         return Fault((*path, key), f"{shown} is not a JSON Schema type", remedy)
@@ -120,7 +120,7 @@ def _worded(node: dict[str, Any], path: Path, keys: Path, reason: str) -> Fault:
         remedy = "list the name under `required` in the object that holds the property"
         return Fault((*path, key), f"`required` is {shown}, not a list of names", remedy)
     if key == "properties" and len(keys) > 1:
-        shown = clipped(to_json(members(value).get(str(keys[1]))), 40)
+        shown = clipped(to_json(as_dict(value).get(str(keys[1]))), 40)
         remedy = "give it a schema or, if it is a keyword, move it out of `properties`"
         return Fault((*path, *keys), f"the property `{keys[1]}` is {shown}, not a schema", remedy)
     _, is_about_type, wanted = reason.rpartition(" is not of type ")
@@ -138,7 +138,7 @@ def _reference_faults(reference: str, root: dict[str, Any], path: Path) -> Itera
     elif fragment.startswith("/"):
         target: Any = root
         for key in reference_keys(f"#{fragment}"):
-            inside = members(target) or {str(index): item for index, item in enumerate(elements(target))}
+            inside = as_dict(target) or {str(index): item for index, item in enumerate(as_list(target))}
             if key not in inside:
                 remedy = f"add the definition, or inline it{suggestion(key, inside)}"
                 yield Fault((*path, "$ref"), f"`$ref` points to {clipped(reference)}, which does not exist", remedy)
@@ -153,8 +153,8 @@ def _required_faults(node: dict[str, Any], path: Path) -> Iterator[Fault]:
         return
     if _BRANCHES.intersection(map(str, path[-2:])) and node.get("additionalProperties") is not False:
         return
-    properties = members(node.get("properties"))
-    for index, name in enumerate(elements(node.get("required"))):
+    properties = as_dict(node.get("properties"))
+    for index, name in enumerate(as_list(node.get("required"))):
         if isinstance(name, str) and name not in properties:
             remedy = f"declare it under `properties`, or take it out of `required`{suggestion(name, properties)}"
             yield Fault((*path, "required", index), f"`{clipped(name)}` is required but is not a property", remedy)
