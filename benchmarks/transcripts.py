@@ -109,18 +109,16 @@ def write_transcript(path: Path, megabytes: int) -> None:
                 return
 
 
-def measure(command: list[str], home: Path, runs: int) -> tuple[float, float]:
-    """The least CPU time of several runs in seconds, and the peak memory in megabytes."""
-    environment = os.environ | {"HOME": str(home), "CLAUDE_CONFIG_DIR": str(home / ".claude")}
-    results = []
-    for run in range(runs):
-        cold = environment | {"CTX_AUDIT_CACHE_DIR": str(home / f"cache-{run}")}
-        process = subprocess.Popen(["unshare", "-rn", *command], stdout=subprocess.DEVNULL, env=cold, cwd=home)
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in ((0, 1) if "ctx_audit" in command else (0,)):  # 1 means findings
-            sys.exit(f"{command[0]} failed")
-        results.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
-    return min(results)
+def measure(command: list[str], home: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes, with an empty count cache."""
+    folders = {"HOME": home, "CLAUDE_CONFIG_DIR": home / ".claude", "CTX_AUDIT_CACHE_DIR": tempfile.mkdtemp(dir=home)}
+    process = subprocess.Popen(
+        ["unshare", "-rn", *command], stdout=subprocess.DEVNULL, env=os.environ | folders, cwd=home
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in ((0, 1) if "ctx_audit" in command else (0,)):  # 1 means findings
+        sys.exit(f"{command[0]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def main() -> None:
@@ -141,7 +139,10 @@ def main() -> None:
             "replay-doctor": [options.replay_doctor, "diff", str(path)],
             "ccusage": [options.ccusage, "claude", "session", "--offline"],
         }
-        results = {name: measure(command, home, options.runs) for name, command in commands.items() if command[0]}
+        commands = {name: command for name, command in commands.items() if command[0]}
+        # Taking turns spreads the machine's other load evenly.
+        rounds = [{name: measure(command, home) for name, command in commands.items()} for _ in range(options.runs)]
+    results = {name: min(round[name] for round in rounds) for name in commands}
     bare = results["json.loads"][0]
     print(f"{options.megabytes} MB transcript   CPU s   x json.loads   peak MB")
     for name, (seconds, megabytes) in results.items():

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from base64 import b64encode
 
 import pytest
 from readers.samples import SAMPLES, calls_of, read, saved, story, texts
@@ -162,6 +163,25 @@ def test_a_binary_aws_event_stream_in_a_cassette():
     request = {"messages": [{"role": "user", "content": [{"text": "Weather?"}]}]}
     (call,) = calls_of("c.yaml", {"interactions": [interaction(url, request, frames)]})
     assert (call.model, texts(call.reply), call.usage.input) == ("us.amazon.nova-lite-v1:0", ["It rains.", "{}"], 7)
+
+
+def test_a_ruby_cassette_and_a_cloudwatch_export():
+    response = {"body": {"base64_string": b64encode(json.dumps(story.chat_response(0)).encode()).decode()}}
+    request = {
+        "uri": "https://api.openai.com/v1/chat/completions",
+        "body": {"string": json.dumps(story.chat_request(0))},
+    }
+    cassette = {"http_interactions": [{"request": request, "response": response}]}
+    export = {"events": [{"message": json.dumps(SAMPLES["bedrock-log.jsonl"][1])}]}
+    assert [call.usage.input for call in calls_of("c.yaml", cassette) + calls_of("e.json", export)] == [1200, 1200]
+
+
+def test_a_text_completion_is_a_call():
+    exchange = interaction(
+        "https://api.openai.com/v1/completions", {"prompt": "Once"}, '{"choices": [{"text": " upon"}]}'
+    )
+    (call,) = calls_of("c.yaml", {"interactions": [exchange]})
+    assert (texts(call.history), texts(call.reply), call.verbatim) == (["Once"], [" upon"], False)
 
 
 def test_a_mark_inside_a_tool_result_closes_the_result():

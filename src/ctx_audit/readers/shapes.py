@@ -1,21 +1,12 @@
-"""Lenient access to decoded JSON, in which any field may be missing, null or of another type."""
+"""Lenient access to decoded JSON for readers: the plain shapes, and counts, times and texts as logs write them."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from ctx_audit.model import to_json
+from ctx_audit.shapes import as_dict, as_list, as_str
 
-
-def as_dict(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def as_str(value: Any) -> str:
-    return value if isinstance(value, str) else ""
+__all__ = ["as_count", "as_dict", "as_list", "as_score", "as_str", "as_text", "as_time", "first_key"]
 
 
 def as_text(value: Any) -> str:

@@ -77,6 +77,14 @@ SAMPLES = {
         {"type": "attachment", "uuid": "a", "parentUuid": "3", "attachment": {"type": "todo_reminder", "content": []}},
         claude_code("4", "a", story.claude_response(1)),
     ],
+    "claude-code.stream.jsonl": [
+        {"type": "system", "subtype": "init", "session_id": "s"},
+        *(
+            {"type": message["role"], "message": message, "parent_tool_use_id": None, "session_id": "s"}
+            for message in (CLAUDE[0], story.claude_response(0), CLAUDE[2], story.claude_response(1))
+        ),
+        {"type": "result", "total_cost_usd": 0.01, "session_id": "s"},
+    ],
     "codex.jsonl": [
         codex("session_meta", id="s", base_instructions={"text": SYSTEM}),
         codex("turn_context", model="gpt-5"),

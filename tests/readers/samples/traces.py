@@ -120,6 +120,10 @@ def _run(n):
 SAMPLES = {
     "otel-genai.json": otlp(span("b", gen_ai(1), start=5), span("a", gen_ai(0))),
     "otel-genai.jaeger.json": {"data": [{"spans": [_jaeger(1), _jaeger(0)]}]},
+    "otel-genai.zipkin.json": [
+        {"traceId": "t", "id": str(n), "name": "chat", "timestamp": 1772359200000000 + n, "tags": gen_ai(n)}
+        for n in (1, 0)
+    ],
     "openinference.json": [
         {
             "name": "agent",

@@ -16,20 +16,23 @@ from ctx_audit.readers.shapes import as_dict, as_score
 
 class _Run:
     def __init__(self, transcript: Transcript, events: list[Event], bills: Iterable[Placed]) -> None:
-        self._transcript = transcript
+        self._transcript, self._events = transcript, events
         self._calls: dict[str, Call] = {}
         self._shown: list[tuple[object, tuple[Block, ...]]] = []
-        replies = {event.response_id for event in events}
+        replies = {event.response_id for event in events} - {""}
         # Only a reply that calls a tool records its response. The bills of the others are told by their order.
-        self._bills = deque((bill.get("response_id").text in replies - {""}, bill) for bill in bills)
+        self._bills = deque((bill.get("response_id").text in replies, bill) for bill in bills)
         self._usages = {bill.get("response_id").text: parse_usage(bill.value) for _, bill in self._bills}
         self._has_list_of_bills = bool(self._bills)
         self._total = Usage(0)
-        for event in events:
+
+    def told(self) -> Transcript:
+        for event in self._events:
             self._take(event)
         self._add_unanswered_calls()
-        if any(call.usage for call in transcript.conversation.calls):
-            transcript.keep_billed_calls()
+        if any(call.usage for call in self._transcript.conversation.calls):
+            self._transcript.keep_billed_calls()
+        return self._transcript
 
     def _take(self, event: Event) -> None:
         transcript = self._transcript
@@ -102,20 +105,20 @@ def _outcome(run: Placed) -> float | None:
     return next((as_score(r.value["resolved"]) for r in reports if "resolved" in as_dict(r.value)), None)
 
 
+def _evaluated(run: Placed, start: History, unknown: Counter[str]) -> Transcript:
+    bills = run.at("metrics", "token_usages")
+    transcript = Transcript(start, run.get("instance_id").text, bills.first().get("model").text or None)
+    transcript.conversation.outcome = _outcome(run)
+    return _Run(transcript, events_in(_history_of(run), unknown), bills.elements()).told()
+
+
 def _read(file: InputFile) -> list[Context]:
     start = History()
     unknown: Counter[str] = Counter()
-    transcripts = []
-    if not file.has_row(_is_run):
-        transcripts.append(Transcript(start, file.stem))
-        _Run(transcripts[0], events_in(file.rows(), unknown), ())
-    for run in () if transcripts else file.rows():
-        transcript = Transcript(start, run.get("instance_id").text)
-        transcript.conversation.outcome = _outcome(run)
-        bills = run.at("metrics", "token_usages")
-        transcript.model = bills.first().get("model").text or None
-        _Run(transcript, events_in(_history_of(run), unknown), bills.elements())
-        transcripts.append(transcript)
+    if file.has_row(_is_run):
+        transcripts = [_evaluated(run, start, unknown) for run in file.rows()]
+    else:
+        transcripts = [_Run(Transcript(start, file.stem), events_in(file.rows(), unknown), ()).told()]
     return noting_unknown(contexts_of({"": transcripts}, file, READER.name), unknown)
 
 

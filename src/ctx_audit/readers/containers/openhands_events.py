@@ -36,7 +36,8 @@ class Event:
     forgets: Container[object] = ()  # the ids that a condensation drops; its blocks are the summary
 
     def forgets_event(self, id: object) -> bool:
-        return id is not None and id in self.forgets
+        # A range looks through every number for anything else.
+        return (isinstance(id, int) or not isinstance(self.forgets, range)) and id in self.forgets
 
 
 def events_in(records: Iterable[Placed], unknown: Counter[str]) -> list[Event]:
