@@ -45,13 +45,8 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
             # After an edit, the same output of a command is news.
             if copy and step and step.act is not Act.OTHER and (writes.latest(None, entry) or 0) > copy.order:
                 copy = None
-            if (
-                not copy
-                and not step
-                and not entry.is_reply
-                and any(entry.text == b.text != "" for b in entry.first_call.system)
-            ):
-                copy = _Copy(entry, 1, entry.order)  # the first copy is the system prompt
+            if not copy and _repeats_instructions(entry):
+                copy = _Copy(entry, 1, entry.order)
             copy = _Copy(copy.first, copy.times + 1, entry.order) if copy else _Copy(entry, 1, entry.order)
             copies.leave(key, entry, copy)
             if copy.times > 1 and not (entry.is_typed and len(entry.text) < _SHORTEST_PASSAGE and _answers(entry)):
@@ -61,6 +56,11 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
         is_searched = step or isinstance(entry.block.content, Text)
         if is_searched and len(entry.text) - (start := passages.start_in(entry, step)) >= _SHORTEST_PASSAGE:
             yield from passages.repeated_in(entry, step, start)
+
+
+def _repeats_instructions(entry: Entry) -> bool:
+    system = entry.first_call.system
+    return bool(system) and any(entry.block.content == block.content for block in system)
 
 
 def _answers(entry: Entry) -> bool:
