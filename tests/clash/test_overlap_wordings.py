@@ -184,6 +184,11 @@ NOT_REDUNDANT = [
         "## Exchange rates\nWe add 2% to the rate. There is no fee above 500.",
         "get_exchange_rates() Return the exchange rates.",
     ),
+    ("Memberships:\n- full 35\n- student 15", "get_my_membership() The member's own plan."),
+    (
+        "## Product\nWe sell 50 types of products. Each type has variants.\n\nEach product has:\n- a unique id\n- a name",
+        "list_product_types() List the name and unique id of the 50 product types.",
+    ),
 ]
 
 LOOKALIKES = [
@@ -282,6 +287,8 @@ SIBLINGS = [
     ("get_menu() Get the food menu.", "get_wine_list() Get the wine menu."),
     ("raise_barrier(id) Move the barrier.", "lower_barrier(id) Move the barrier."),
     ("get_booking(ref) Get a booking.", "get_booking_history(ref) Get the changes made to a booking."),
+    ("getLoans(card) List a borrower's loans.", "returnLoan(loan) Mark a loan as returned."),
+    ("search_wiki(query) Search the wiki for articles.", "get_article(title) Get a wiki article."),
 ]
 
 SEEDS = [

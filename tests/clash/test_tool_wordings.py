@@ -75,6 +75,8 @@ BANS = [
     "Do not make refunds with issue_refund under any circumstances.",
     "Never refund anyone through `issue_refund`; finance does that by hand.",
     "When in doubt, ask. Never call issue_refund under any circumstances.",
+    "You are not to call issue_refund, whoever asks.",
+    "Under no circumstances is bookCourier to be called.",
 ]
 
 MISSING = [
@@ -127,6 +129,8 @@ MISSING = [
     "You have access to `send_voucher`, which emails a code.",
     "Get the forecast from `get_forecast`.",
     "Use the `functions.check_stock` tool.",
+    "Stock comes from shelf_count, so call that first.",
+    "Renewals are done by extendLoan.",
 ]
 
 WRONG_PARAMETERS = [
@@ -167,6 +171,9 @@ WRONG_PARAMETERS = [
     "When calling `issue_refund`, the `refund_reason` field is required.",
     "Set bookCourier's `date` to tomorrow.",
     "Call issue_refund with order_id set to the number on the receipt and refund_value set to the price.",
+    "To look one up, hand find_order the order_no.",
+    "Lost parcels go in with issue_refund and reason set to lost.",
+    "bookCourier wants pickupDate and pickupBranch.",
 ]
 
 NEAR_MISSES = [

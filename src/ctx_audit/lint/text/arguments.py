@@ -8,6 +8,7 @@ from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.examples import entries_at
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
 from ctx_audit.lint.text.patterns import pattern
+from ctx_audit.lint.text.schemas import properties_of
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import folded, vocabulary
 from ctx_audit.model import Origin, Tool
@@ -29,7 +30,8 @@ _NAMED_BEFORE = pattern(rf"\b{_PARAMETER}(?: (?:are|is|named|called))?:? {_EARLI
 _NAMED_AFTER = pattern(rf"(?:(?:,? (?:and|or) |, ){NAME})* {_PARAMETER}\b")
 _PASSED = pattern(
     r"\b(?:with|pass(?:ing|es)?(?: it| in)?|suppl(?:y|ying)|provid(?:e|ing)|giv(?:e|ing) it|send(?:ing)?(?: it)?"
-    rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|expects|fill(?:ing)? in|includ(?:e|ing)):? {_EARLIER}"
+    rf"|set(?:ting)?|specify(?:ing)?|takes|accepts|requires|needs|wants|expects|fill(?:ing)? in|includ(?:e"
+    rf"|ing)):? {_EARLIER}"
 )
 _PUT_IN = pattern(
     r"\b(?:pass|put|plac|send|giv|suppl|provid|go|call|with|expect|take|want)\w* [^;]{0,60}?\b(?:as|in|into|under"
@@ -55,6 +57,10 @@ _DESCRIBES = pattern(rf"\b(?:for|find|list|get|about|on) (?:\w+ ){{0,2}}\w+s wit
 _OF_SOMETHING_ELSE = pattern(
     r" (?:status|state|environment|template|file|tag|label)\b|[^;]{0,30}\b(?:in|to) (?:your|the) (?:reply|answer"
     r"|response|user|customer)"
+)
+_HANDED = pattern(rf"(?:{TOOL}'s|\b(?:hand|give|pass|feed|send) {TOOL}(?: the| an?)?) $")
+_BARE_VALUE = pattern(
+    r"(?<![`\w])(\w+)(?: set to |=)(?!(?:the|an?|whatever|what|one|either|its|their|match)\b)([a-z]\w*)\b"
 )
 _BARE = pattern(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
 _NOT_NAMES = vocabulary(
@@ -95,9 +101,18 @@ def arguments_in(brief: Brief, wording: Wording) -> Iterator[Argument]:
             if not mention.tool and (argument := _in_prose(mention, tools, topic, mention.name in results)):
                 yield argument
         owner = _only_tool(wording, sentence) if tools else topic
-        for found in _BARE.finditer(sentence.text) if owner else ():
-            if owner and found[1] not in _NOT_NAMES and not sentence.tool:
-                yield Argument(owner, found[1], sentence.origin(*(sentence.start + at for at in found.span(1))))
+        if owner and not sentence.tool:
+            yield from _unmarked(sentence, owner)
+
+
+def _unmarked(sentence: Sentence, tool: Tool) -> Iterator[Argument]:
+    """Names and values that are ordinary words, with no backticks to mark them."""
+    names = [(found, None) for found in _BARE.finditer(sentence.text) if found[1] not in _NOT_NAMES]
+    values = [
+        (found, found[2]) for found in _BARE_VALUE.finditer(sentence.text) if found[1] in properties_of(tool.schema)
+    ]
+    for found, value in (*names, *values):
+        yield Argument(tool, found[1], sentence.origin(*(sentence.start + at for at in found.span(1))), value)
 
 
 def _in_example(mention: Mention) -> Iterator[Argument]:
@@ -130,7 +145,10 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     if not named and (_DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)):
         return None
     passed = (
-        before == "'s " or _PASSED.search(before) or _PUT_IN.search(mention.before[-120:]) or _PASSED_AFTER.match(after)
+        _HANDED.search(mention.before[-40:])
+        or _PASSED.search(before)
+        or _PUT_IN.search(mention.before[-120:])
+        or _PASSED_AFTER.match(after)
     )
     if not named and (not passed or _RESULT.search(before) or _FROM_ELSEWHERE.match(after)):
         return None

@@ -61,7 +61,8 @@ _REJECTED = pattern(r",? (?:not|never|rather than|instead of|over|with no) .*")
 _NEUTRAL = FILLER | terms_of(
     "tone style register language format valid strict strictly single raw object text unit measurement clock time "
     "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
-    "question finding result indentation indent package dependency management manager string detailed thorough pure"
+    "written per question finding result indentation indent package dependency management manager string detailed "
+    "thorough pure"
 )
 _PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
 _NUMBERS = {
@@ -80,14 +81,15 @@ _AT_MOST = pattern(
 )
 _AT_LEAST = pattern(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|longer) than|min\w*(?: of)?) $")
 _BOUND_WORDS = terms_of(
-    "most no more longer under below within fewer less max maximum minimum over exactly between exceed"
+    "most no more longer under below within fewer less min max maximum minimum over exactly between exceed"
 )
 _CONSENT = pattern(
     r"\b(?:confirm\w*|approv\w*|permission|consent|go-ahead|asking|ask(?= (?:the \w+ )?(?:first|before))"
     r"|check\w* with)\b"
 )
 _CONSENT_WORDS = _NEUTRAL | terms_of(
-    "confirm confirmation approve approval permission consent go ahead ask check get wait seek explicit before without "
+    "first confirm confirmation approve approval permission consent go ahead ask check get wait seek explicit before "
+    "without "
     "until unless immediately straight right away once automatically call require need"
 )
 _FIGURE = pattern(r"(?<![\w.])\d+(?:[.,:]\d+)*")
@@ -165,7 +167,7 @@ def _amount(directive: Directive) -> Choice | None:
         low, high = 0, count
     else:
         low, high = count, 1e9 if _AT_LEAST.search(before) or tail else count
-    if stem(directive.verb) not in SAYING and directive.verb not in ("use", "limit", "exceed", "aim", "go", "stay"):
+    if stem(directive.verb) not in SAYING and directive.verb not in ("", "use", "limit", "exceed", "aim", "go", "stay"):
         return None
     if (
         directive.verb in ("end", "start", "begin", "open", "close", "finish", "add", "include", "append")
@@ -211,7 +213,7 @@ def _figure(sentence: Sentence) -> Choice | None:
         return None
     figures = _FIGURE.findall(sentence.plain)
     scope = terms_of(_FIGURE.sub(" ", sentence.plain))
-    if len(figures) != 1 or len(scope) < 3 or sentence.illustrates or sentence.previous:
+    if len(figures) != 1 or len(scope) < (5 if sentence.previous else 3) or sentence.illustrates:
         return None
     amount = float(re.sub(r"\D", "", figures[0].removesuffix(".00"))[:15])
     return Choice(sentence, "amount", scope, amount, amount, figures[0], terms_of(case_of(sentence)))

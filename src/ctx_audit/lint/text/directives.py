@@ -46,6 +46,7 @@ _PATTERNS = [
         Force.PREFER,
         rf"{_ACTOR}(?:may|can|(?:are|feel) (?:free|allowed|welcome|permitted) to|try to|prefer to) (?P<action>.+)",
     ),
+    (Force.REQUIRE, r"(?P<object>(?:max|min|maximum|minimum|at most|at least)\b.+)"),
     (Force.PREFER, r"prefer (?P<object>.+)"),
     (Force.PREFER, r"(?P<object>.{1,60}?) (?:is|are) (?:allowed|permitted|fine|welcome|encouraged)(?P<rest>.*)"),
     (Force.REQUIRE, rf"(?:{_REPLIES}|{_ACTOR})(?:{_MUST}(?: always)?|always) (?P<action>.+)"),

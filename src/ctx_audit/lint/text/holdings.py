@@ -55,6 +55,12 @@ class Holding:
         return self.title_terms | terms_of(self.text)
 
     @cached_property
+    def entry_terms(self) -> frozenset[str]:
+        """The terms of its title and of its short entries, without the prose around them."""
+        entries = (at.text for at in self.data if _is_entry(at) and (at.form is Form.ROW or len(at.text) < 80))
+        return self.title_terms | terms_of(" ".join(entries))
+
+    @cached_property
     def is_record(self) -> bool:
         """Whether it gives one thing's values: `Name: Ana`, tagged fields, or a value filled in at run time."""
         fields = sum(bool(_PAIR.match(at.text)) or (_is_tagged(at) and not _instructs(at)) for at in self.sentences)

@@ -67,7 +67,8 @@ def lookalikes(tools: Iterable[Tool], least_likeness: float) -> Iterator[Lookali
 def _profile(tool: Tool) -> _Profile:
     terms = name_terms(tool.name)
     verbs = {next((word for word in terms if word in ACTIONS), ""), *map(term, words_of(tool.description[:30])[:1])}
-    acts = {_KINDS.get(verb, verb) for verb in verbs - {""}} | ({"read"} if only_reads(tool) else set())
+    acts = {_KINDS.get(verb, verb) for verb in verbs - {""}} | {"read"}
+    acts -= set() if only_reads(tool) else {"read"}
     name, described = (
         frozenset(_KINDS.get(word, word) if word in verbs else word for word in words if word not in _NEUTRAL)
         for words in (set(terms) - _VERSION, terms_of(tool.description[:600]))
@@ -79,24 +80,24 @@ def _profile(tool: Tool) -> _Profile:
 
 def _verdict(one: _Profile, other: _Profile, least_likeness: float) -> bool | None:
     """Whether they surely look alike; None if they do not."""
-    if len(one.inputs) != len(other.inputs) or not one.acts & other.acts:
+    if len(one.inputs) != len(other.inputs) or not (one.acts & other.acts and one.name and other.name):
         return None
     alike = likeness(one.described, other.described)
-    # `get_balance` and `check_account_balance`, where the first one's description supplies the account.
-    same_name = one.name ^ other.name <= one.described & other.described
-    if same_name:
-        alike = max(alike, likeness(one.name | one.described, other.name | other.described) - 0.2)
-    if alike < (min(0.5, least_likeness) if same_name else least_likeness) or _are_siblings(one, other):
+    if alike < least_likeness / 2 or _are_siblings(one, other):
         return None
     same_inputs = len({terms_of(" ".join(side.inputs)) for side in (one, other)}) == 1
-    if same_name or (alike == 1 and len(one.described) > 1):
-        return same_name or same_inputs
-    # Where both names have a word that the other tool lacks, the names may be all that the model needs.
+    # `get_balance` is `check_account_balance` where both descriptions speak of an account.
+    if one.name == other.name or (same_inputs and one.name ^ other.name <= one.described & other.described):
+        overall = likeness(one.name | one.described, other.name | other.described)
+        return True if alike >= 0.5 or overall >= 0.7 else None
+    if alike == 1 and (len(one.described) > 1 or len(one.inputs) > 1):
+        return same_inputs
+    # A word in one name that the other tool lacks may be all that the model needs, the more so with words to back it.
     sides = ((one, other), (other, one))
-    unexplained = [mine for mine, theirs in sides if not mine.name <= theirs.name | theirs.described]
-    if not same_inputs or len(unexplained) == 2 or not one.tool.description.isascii():
+    unexplained = [(mine, theirs) for mine, theirs in sides if not mine.name <= theirs.name | theirs.described]
+    if len(unexplained) == 2 or any(mine.described - theirs.described for mine, theirs in unexplained):
         return None
-    return not any(side.described - (one.described & other.described) for side in unexplained) and alike >= 0.7
+    return alike >= 0.7 if alike >= least_likeness and same_inputs and one.tool.description.isascii() else None
 
 
 def _are_siblings(one: _Profile, other: _Profile) -> bool:

@@ -33,6 +33,7 @@ _POSITIONS = {
     "start": pattern(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
     "end": pattern(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
 }
+_MANNER = pattern(r" (?:up ?front|straight away|right away|early|in full|\w{4,}ly)$")
 _LISTENERS = pattern(r"\b(?:customer|user|caller|client|person)s?'")
 _MOST_ALIKE = 20
 
@@ -99,12 +100,15 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
 
 def _is_blanket(ban: Directive, banned: _Topic, order: Directive) -> bool:
     """`Never send links` covers a link to anything, but `Never tell the customer X` allows X in a note."""
-    return not banned.rest and not terms_of(ban.object) & FILLER and not re.search(r" (?:in|on|into) ", order.object)
+    is_bare = not (banned.rest or "," in ban.object or terms_of(ban.object) & FILLER)
+    return is_bare and not re.search(r" (?:in|on|into) ", order.object)
 
 
 def _topics(directive: Directive) -> Iterator[_Topic]:
     """`Never mention prices or dates` has two."""
     verb, text = directive.verb, directive.object
+    # How something is to be done does not matter to a ban on doing it at all.
+    text = text if directive.force is Force.FORBID else _MANNER.sub("", text)
     if second_verb := re.match(r"(?:or|and) (\w+) (.+)", text):
         yield from filter(None, (_topic(each, second_verb[2]) for each in (verb, second_verb[1])))
         return

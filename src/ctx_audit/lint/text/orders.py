@@ -26,7 +26,10 @@ _TOOL_BEFORE = pattern(r"\b(?:the|your) tool (?:named |called )?$|\btool(?: call
 _TOOL_AFTER = pattern(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|categor|famil|group|prefix))")
 _CALL_BEFORE = pattern(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
 _PRESENTED = pattern(rf"\b(?:call|invoke|there is|tools?\b[^.;]* (?:is|are)):? {_LISTED}$")
-_CALL_AFTER = pattern(r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)")
+_CALL_AFTER = pattern(
+    r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)"
+    r"|,? (?:so|and) (?:always )?call (?:it|that)\b"
+)
 _SUBJECT = pattern(
     r" (?:returns|gives|tells|lists|shows|takes|fetches|finds|looks|checks|creates|sends|has that|will|can|lets|handles"
     r"|does|books|is (?:for|the tool|how)|to (?!true|false)[a-z]+|for|first|before|when)\b"
@@ -85,7 +88,7 @@ def ordered_names(brief: Brief) -> Iterator[tuple[Mention, Evidence]]:
     schema = brief.call.output_schema.content if brief.call.output_schema else None
     fields = {folded(name) for name in names_in(schema.schema)} if isinstance(schema, OutputSchema) else set()
     for wording in brief.wordings:
-        rosters = {_slot(at) for at in wording.mentions if at.tool} - {None}
+        rosters = Counter(slot for at in wording.mentions if at.tool and (slot := _slot(at)))
         spellings = Counter({at.tool.name: _misspelt(at) for at in wording.mentions if at.tool}.values())
         # A prompt that writes most names in a style of its own is not a slip, and models follow it.
         slip = Evidence.LIKELY if spellings[True] > max(1, spellings[False]) else Evidence.SURE
@@ -98,7 +101,7 @@ def ordered_names(brief: Brief) -> Iterator[tuple[Mention, Evidence]]:
             key = folded(mention.name)
             if key in fields or key in brief.toolset.schema_names or not _may_be_order(mention, wording):
                 continue
-            listed = _slot(mention) in rosters
+            listed = rosters[_slot(mention)]
             if evidence := _evidence(mention, brief, wording, runs_code, listed, mention.name in things):
                 yield mention, evidence
 
@@ -124,8 +127,9 @@ def _may_be_order(mention: Mention, wording: Wording) -> bool:
 
 
 def _evidence(
-    mention: Mention, brief: Brief, wording: Wording, runs_code: bool, listed: bool, is_thing: bool
+    mention: Mention, brief: Brief, wording: Wording, runs_code: bool, listed: int, is_thing: bool
 ) -> Evidence | None:
+    """`listed` is how many offered tools take the same place in its list."""
     before, after, sentence = mention.before[-120:], mention.after, mention.sentence
     compound, acts = len(words_of(mention.name)) > 1, _verbness(mention)
     if _TOOL_AFTER.match(after) or _TOOL_BEFORE.search(before) or mention.name.startswith("mcp__"):
@@ -140,11 +144,14 @@ def _evidence(
     called = called and not is_title and (compound or sentence.text[mention.start - 1] == "`")
     used = wording.stance(mention) is Stance.REQUIRE
     is_subject = _SUBJECT.match(after) and _CLAUSE_START.search(before)
-    self_evident = acts is Verbness.SURE and not _BEHIND_THE_SCENES.search(sentence.plain)
+    in_style = "_" in mention.name or case_style(mention.name) in brief.toolset.styles
+    self_evident = (
+        acts is Verbness.SURE and in_style and not (sentence.tool or _BEHIND_THE_SCENES.search(sentence.plain))
+    )
     hinted = self_evident or used or listed or after.startswith("(") or is_subject or _STEP.search(before)
     unlike_a_field = "_" in mention.name and not re.fullmatch(_THING, words_of(mention.name)[-1])
     for_task = unlike_a_field and before.endswith(("use ", "run ")) and _FOR_A_TASK.match(after)
-    in_roster = listed and compound and _under_tools_title(mention)
+    in_roster = listed and compound and (listed > 2 or _under_tools_title(mention))
     variant = compound and hinted and brief.toolset.has_variant(mention.name)
     if not (called or for_task or in_roster or variant or (acts and hinted)):
         return None
@@ -152,7 +159,7 @@ def _evidence(
         return Evidence.LIKELY if called and acts and not after.startswith("(") else None
     if sentence.form is Form.CODE:
         return Evidence.SURE if listed or variant else None
-    if not (called or listed or variant or "_" in mention.name or case_style(mention.name) in brief.toolset.styles):
+    if not (called or listed or variant or in_style):
         return Evidence.LIKELY
     return Evidence.LIKELY if sentence.tool and not (called or used) else _unless_example(mention, brief)
 

@@ -14,7 +14,7 @@ from ctx_audit.lint.text.schemas import properties_of, required_of
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
 from ctx_audit.lint.text.toolset import only_reads, subject_of
-from ctx_audit.lint.text.words import PADDING, READING_VERBS, terms_of
+from ctx_audit.lint.text.words import PADDING, READING_VERBS, terms_of, words_of
 from ctx_audit.measure.sections import section_key
 from ctx_audit.model import Tool
 
@@ -42,6 +42,7 @@ _BETTER_DATA = pattern(
     r"\b(?:live|real[- ]time|today|up[- ]to[- ]date|out of date|outdated|stale|changes?|vary|varies|typical(?:ly)?"
     r"|usual(?:ly)?|approximate|rough|indicative)\b"
 )
+_SOMEONES = pattern(r"\b(?:user|customer|caller|member)'s")
 _LIVE = terms_of(
     "live realtime today now latest temporary exception closure disruption delay remaining availability available free "
     "upcoming recent unpaid outstanding owe special vacant tonight bought waiting pending left"
@@ -113,7 +114,8 @@ def _fit(tool: Tool, holding: Holding) -> float:
         names_the_rest = subject <= holding.terms | _VAGUE
         if (own_title & subject or is_reference) and (names_the_rest or covered >= 0.75):
             return 1.6 + covered
-    lists_the_same = len(shared) >= 3 and covered >= 0.6 and len(holding.sentences) <= 40
+    listed = described & holding.entry_terms
+    lists_the_same = holding.is_table and len(listed) >= max(3, 0.6 * len(described)) and len(holding.sentences) <= 40
     return 1.25 + covered if lists_the_same and not properties_of(tool.schema) else 0
 
 
@@ -129,7 +131,8 @@ def _goes_beyond(tool: Tool, holding: Holding, mentions: list[Mention]) -> bool:
         own_record = key <= subject | _IDENTITY and subject & _PERSON and holding.is_record
         if not own_record and not (key <= terms_of("day weekday week") and subject & _TIMES):
             return True
-    personal = re.search(r"\b(?:user|customer|caller|member)'s", tool.description) and not holding.terms & _PERSON
+    about_person = holding.title_terms & _PERSON or holding.is_filled_in
+    personal = not about_person and ("my" in words_of(tool.name) or _SOMEONES.search(tool.description))
     if subject & _READINGS and not holding.is_filled_in:
         return True
     if personal or "search" in tool.name.lower() or (terms_of(tool.description) | subject) & _LIVE - holding.terms:

@@ -78,7 +78,8 @@ _OUTRIGHT = pattern(
     r"|altogether|completely|(?:in|from) (?:the )?chat|by (?:you|the \w+)|(?:to|for) you|until further notice"
     r"|going forward|either|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel"
     r"|environment|role|assistant|agent)))*(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b"
-    r"|the first)|even\b|not even|no matter|regardless|whatever|however|which|so\b|and (?:must|should|will|is|may"
+    r"|the first)|even\b|not even|no matter|regardless|whatever|whoever|however|which|so\b|and (?:must|should|will"
+    r"|is|may"
     r"|never|do not))|, (?:it|they|that|this|use|call|we|and)\b)"
 )
 _TAKEN_BACK = pattern(r"\b(?:unless|except|until (?!further)|only (?:if|when|after|for)|other than|apart from)\b")
@@ -96,11 +97,13 @@ _NEGATIVE_AFTER = pattern(
 _PREREQUISITE = pattern(rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}")
 _DOUBLE_NEGATIVE = pattern(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
 _GERUND = pattern(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
+_INVERTED = pattern(rf"\b(?:no circumstances?|no account|no time),? (?:is|should|may|must) {_OBJECT}")
+_TO_BE_CALLED = pattern(rf"{_SUBJECT_REST} (?:ever )?(?:to )?be {_CALLED}")
 _SET_ASIDE = pattern(rf"\b(?:leave|treat|consider) {_OBJECT}")
 _AS_BANNED = pattern(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
 _BAN_BY_MEANS = pattern(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,4}})(?:with|through|via|using) {_OBJECT}")
 _STRESSED = pattern(rf"\b(?:{EMPHASIS}|no circumstances)\b")
-_CALL_BEFORE = pattern(rf"\b(?:{_CALL}|with|via|through|try|consult):? {_OBJECT}")
+_CALL_BEFORE = pattern(rf"\b(?:{_CALL}|with|via|through|try|consult|(?:done|handled|made) by):? {_OBJECT}")
 _CALL_AFTER = pattern(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
 _CLAUSE = pattern(r".*(?:[;\u2014]| - )")
 _LABEL_ONLY = pattern(rf"[\W\d]*(?:{_CALL} )?{_OBJECT}")
@@ -156,8 +159,9 @@ def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | N
     sentence, after = mention.sentence, mention.after
     if found := _BAN_BEFORE.search(before):
         return before[: found.start()], after
-    if (found := _SET_ASIDE.search(before)) and (verdict := _AS_BANNED.match(after)):
-        return before[: found.start()], after[verdict.end() :]
+    for opening, closing in ((_SET_ASIDE, _AS_BANNED), (_INVERTED, _TO_BE_CALLED)):
+        if (found := opening.search(before)) and (verdict := closing.match(after)):
+            return before[: found.start()], after[verdict.end() :]
     # `Never refund anyone through issue_refund` leaves the tool nothing to do.
     if mention.tool and (found := _BAN_BY_MEANS.search(before)):
         deed = terms_of(found["deed"]) - terms_of("make anyone anything people customer user")

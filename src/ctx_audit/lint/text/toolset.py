@@ -23,13 +23,14 @@ def subject_of(tool: Tool) -> frozenset[str]:
 
 
 def only_reads(tool: Tool) -> bool:
-    """Whether its name, or failing that its description, says that it fetches something."""
+    """Whether its description, or failing that its name, says that it fetches something."""
     named = next(iter(name_terms(tool.name)), "")
-    described = next(map(term, words_of(tool.description[:40])), "")
-    if named in READING_VERBS or described in READING_VERBS:
-        return True
-    # `store_hours` takes nothing, so it stores nothing.
-    return described not in ACTIONS and (named not in ACTIONS or bool(described and not properties_of(tool.schema)))
+    described = [term(word) for word in words_of(tool.description[:100])]
+    if described and described[0] in ACTIONS - {term("open"), term("calculate")}:
+        return described[0] in READING_VERBS
+    # `store_hours` takes nothing and never says that it stores.
+    is_noun = bool(described) and named not in described and not properties_of(tool.schema)
+    return named in READING_VERBS or named not in ACTIONS or is_noun
 
 
 class Toolset:

@@ -118,5 +118,6 @@ ACTIONS = READING_VERBS | terms_of(
     "browse scan analyze analyse extract parse print resolve request ask handoff hand forward page alert enrol enroll "
     "subscribe unsubscribe activate deactivate enable disable deploy restart extend swap exchange process authenticate "
     "attach insert append replace merge compare count classify select inspect review draft file order ping contact "
-    "open route"
+    "open route "
+    "pause resume freeze suspend block unblock invite remind clear refresh retry waive adjust grant revoke"
 )
