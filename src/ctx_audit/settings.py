@@ -87,6 +87,7 @@ class Suppression(NamedTuple):
 class Settings:
     model: str | None = None
     input_format: str | None = None
+    stdin_name: str = "<stdin>"
     select: tuple[str, ...] = ()  # rules or families; empty for the default set
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

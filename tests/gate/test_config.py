@@ -1,11 +1,12 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
-from support import cli, findings, report, write
+from support import ROOT, cli, findings, report, write
 from support.repository import add_coach, edit, paragraphs
 
 from ctx_audit.config.document import SCHEMA_PATH
@@ -35,6 +36,7 @@ def prompt(project):
         ("budgets:\n  total: 1\n  tols: 2", 3, "did you mean tools?"),
         ("budgets:\n  total: lots", 2, "write tokens"),
         ("budgets:\n  total: 1\n  total: 2", 3, "'total' is given twice"),
+        ("budgets:\n  total:", 2, "total has no value"),
         ("budgets: 8000", 1, "budgets must be a mapping"),
         ("budgets:\n  section:safty: 900", 2, "matches nothing; did you mean section:safety?"),
         ("budgets:\n  memory: 900", 2, "the budget for memory matches nothing"),
@@ -77,6 +79,13 @@ def test_the_schema_is_valid_and_lists_what_the_code_knows():
     Draft202012Validator.check_schema(schema)
     assert set(schema["$defs"]["budgets"]["properties"]) == {"total", *Component}
     assert set(schema["$defs"]["model_facts"]["properties"]["tokenizer"]["enum"]) == set(TOKENIZERS)
+
+
+@pytest.mark.parametrize("page", ["config.md", "gate.md"])
+def test_the_documented_config_is_valid(page):
+    add_coach("coach", "before")
+    config(re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1])
+    assert report()["errors"] == []
 
 
 def test_an_unchanged_config_needs_no_jsonschema():

@@ -24,6 +24,7 @@ def test_it_shows_tokens_by_component_section_and_tool_with_cost_and_prefix(coac
     change = changes("main")["coach/prompt"]
     assert change["tokens"] == {"base": before, "head": report()["contexts"][0]["tokens"]["total"]}
     assert sum(row["head"] - row["base"] for row in change["components"].values()) == change["tokens"]["head"] - before
+    assert list(change["sections"]) == ["<leaflets>"]
     assert change["sections"]["<leaflets>"]["base"] == 0 < change["sections"]["<leaflets>"]["head"]
     assert change["tools"][dropped]["head"] == 0 < change["tools"][dropped]["base"]
     cost = change["cost_per_1000_calls"]

@@ -164,3 +164,10 @@ def test_a_coding_agents_files_make_one_context():
     write("CLAUDE.md", TEXT)
     write(".claude/rules/style.md", "Use tabs.\n")
     assert ["CLAUDE.md", ".claude/rules/style.md"] in found()
+
+
+def test_standard_input_can_stand_in_for_a_file():
+    write("coach.j2", "On disk.\n")
+    run = cli("-", "--stdin-filename", "coach.j2", "--budget", "total=1", "-f", "concise", stdin=TEXT)
+    assert run.out.startswith("coach.j2:1:1: error budget/exceeded")
+    assert "from disk" in cli("-", "--stdin-filename", "agent.py").err

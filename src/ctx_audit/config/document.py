@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 SCHEMA_PATH = Path(__file__).with_name("schema.json")
 
-_NULLABLE = ("tier", "cache_minimum")
+_COLLECTIONS = {"budgets", "variables", "contexts", "rules", "sections", "models", "suppress"}
+_COLLECTIONS |= {"select", "extend_select", "ignore", "exclude", "plugins"}
 _TYPES = {"object": "a mapping", "array": "a list", "string": "text", "integer": "a whole number"}
 
 
@@ -77,7 +78,7 @@ def errors_at(origin: Origin) -> Iterator[None]:
 def _tidied(value: Any) -> Any:
     """Keys are text, and one whose entries have all been commented out is as good as absent."""
     if isinstance(value, dict):
-        return {str(key): _tidied(item) for key, item in value.items() if item is not None or key in _NULLABLE}
+        return {str(key): _tidied(item) for key, item in value.items() if item is not None or key not in _COLLECTIONS}
     return [_tidied(item) for item in value] if isinstance(value, list) else value
 
 
@@ -92,8 +93,10 @@ def _explained(fault: "ValidationError") -> tuple[str, list[str | int]]:
         key = next(key for key in instance if key not in known and not any(re.match(p, key) for p in patterns))
         choices = ", ".join([*known, *(["section:NAME"] if patterns else [])])
         return f"unknown key {key!r}{suggestion(key, known) or f'; {name} takes {choices}'}", [*keys, key]
+    if instance is None:
+        return f"{name} has no value", keys
     if fault.validator == "enum":
-        words = [str(choice) for choice in expected if choice is not False]
+        words = list(dict.fromkeys(str(choice) for choice in expected if choice is not False))
         hint = suggestion(str(instance), words) or f"; write {' or '.join(words)}"
         return f"{name} cannot be {instance!r}{hint}", keys
     if fault.validator == "type":

@@ -10,7 +10,7 @@ from ctx_audit.config.project import config_in
 from ctx_audit.engine.conventions import Likelihood, Siblings, holds_test_data, likelihood
 from ctx_audit.engine.remote import files_at, is_url
 from ctx_audit.engine.walking import Patterns, walk
-from ctx_audit.model import Kind
+from ctx_audit.model import AuditError, Kind
 from ctx_audit.readers.harnesses import is_instruction_file
 from ctx_audit.settings import Settings
 from ctx_audit.source import is_left_out, is_source
@@ -35,7 +35,9 @@ def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
     inputs: dict[str, Input] = {}
     for path in paths or [os.path.relpath(settings.root) if settings.config_path else "."]:
         if path == STDIN:
-            inputs[path] = Input("<stdin>", named=True, data=sys.stdin.buffer.read())
+            if is_source(settings.stdin_name):
+                raise AuditError("source is read from disk, with its imports, not from standard input")
+            inputs[path] = Input(settings.stdin_name, named=True, data=sys.stdin.buffer.read())
         elif is_url(path):
             inputs |= {url: Input(url, named, remote=True) for url, named in files_at(path)}
         elif os.path.isdir(path):

@@ -45,6 +45,7 @@ class Entry(NamedTuple):
         if len(audit.contexts) < audit.context_count or any(one.entry == self.named.name for one in audit.contexts):
             return []
         hint = "no call to a model" if self.parts else "no coding agent's set-up; give it prompt, tools, source or logs"
+        hint = "no request or log" if self.files["logs"] and not self.parts else hint
         return [error_at(f"the context {self.named.name} matches {hint}", self.named.origin).problem]
 
 

@@ -57,7 +57,9 @@ class Change:
         base, head = (Counter(breakdown(side.budget, by) if side else {}) for side in (self.base, self.head))
         rows = (Shift(name, base[name], head[name]) for name in {**head, **base})
         # Rows in brackets are what has no section or tool, and the components already show that.
-        moved = (row for row in rows if row.base != row.head and not row.name.startswith("("))
+        # A text's tokens are shared out among its sections, so an untouched one can move by one.
+        noise = int(by is By.SECTION)
+        moved = (row for row in rows if abs(row.head - row.base) > noise and not row.name.startswith("("))
         return sorted(moved, key=lambda row: -abs(row.head - row.base))
 
     @cached_property

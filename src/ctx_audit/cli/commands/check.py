@@ -18,6 +18,9 @@ def command(
         list[str] | None, typer.Option("--model", "-m", metavar="ID", help="Count and price for this model.")
     ] = None,
     input_format: options.InputFormat = None,
+    stdin_filename: Annotated[
+        str | None, typer.Option(metavar="PATH", help="The name that standard input is read and reported under.")
+    ] = None,
     select: options.Select = None,
     extend_select: options.ExtendSelect = None,
     ignore: options.Ignore = None,
@@ -55,6 +58,7 @@ def command(
         plugins=plugins,
         model=models[0] if models else None,
         input_format=input_format,
+        stdin_name=stdin_filename,
         select=select,
         extend_select=extend_select,
         ignore=ignore,
