@@ -87,6 +87,11 @@ def holds_test_data(folders: Sequence[str]) -> bool:
     return not any(folder.startswith(".") or _is_prompt_folder(folder) for folder in inner)
 
 
+def may_be_included(path: str) -> bool:
+    """Whether it is text that a template could take in."""
+    return _is_text(os.path.basename(path)) and _DOCS_FOLDERS.isdisjoint(os.path.relpath(path).split(os.sep))
+
+
 def has_our_keys(text: str) -> bool:
     """Whether JSON or YAML text, parsed or not, has a key that some format of prompts, tools or logs uses."""
     return _OUR_KEYS.search(text) is not None

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctx_audit.config.project import root_of
+from ctx_audit.engine.conventions import may_be_included
 from ctx_audit.engine.discovery import Input
 from ctx_audit.engine.files import unexpected
 from ctx_audit.model import AuditError, Context, Problem, Reading, holes_in
@@ -43,7 +44,9 @@ def gather(inputs: Sequence[Input], settings: Settings) -> tuple[Reading, list[I
 
 def may_reach_code(files: set[str], inputs: Sequence[Input]) -> bool:
     """Whether source could use one of these files. Evaluating it is slow, and many commits do not concern it."""
-    if any(os.path.abspath(input.path) in files for input in inputs) or len(files) > _MOST_TO_LOOK_FOR:
+    if len(files) > _MOST_TO_LOOK_FOR or any(map(may_be_included, files)):
+        return True
+    if any(os.path.abspath(input.path) in files for input in inputs):
         return True
     stems = {os.fsencode(Path(file).stem) for file in files}
     for input in inputs:
