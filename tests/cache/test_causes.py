@@ -104,6 +104,10 @@ BROKEN = {
             | ({"previous_response_id": f"r{n - 1}"} if n > 1 else {}),
             "response": {"id": f"r{n}"},
         },
+        "name in two conversations": lambda n: claude(
+            turns((n + 1) // 2, n % 2), f"Customer: {['Ann', 'Bo'][n % 2]}\n{HANDBOOK}"
+        ),
+        "unknown model": lambda n: openai(turns(n), f"{clock(n)}\n{HANDBOOK}", "my-own-model"),
         "gemini": lambda n: gemini(turns(n), f"{clock(n)}\n{HANDBOOK}"),
         "bedrock": lambda n: bedrock(turns(n), f"{clock(n)}\n{HANDBOOK}"),
         "newer openai": lambda n: openai(turns(n), f"{clock(n)}\n{HANDBOOK}", NEW),
@@ -219,6 +223,10 @@ HARMLESS = {
     "a few misses where no hit is promised": lambda n: at(
         n, openai(turns(n)), prompt_tokens=6000, prompt_tokens_details={"cached_tokens": 0}
     ),
+    "system message ahead of the newest turn": lambda n: openai(
+        [*turns(n, words=400)[:-1], {"role": "system", "content": clock(n)}, turns(n, words=400)[-1]]
+    ),
+    "no model named": lambda n: gemini(question(n))["request"],
     "retry": lambda n: claude(turns(min(n, 3))),
     "branch": lambda n: claude(turns(n) if n < 4 else [*turns(3)[:-1], *question(9)]),
     "examples ahead of each question": lambda n: openai([*turns(3)[:-1], *question(n)]),

@@ -107,16 +107,20 @@ _OPENAI_SETTINGS = (
     Setting("the reply format", Level.EVERYTHING, (("text", "format", "type"), ("response_format", "type")), "text"),
 )
 _NOVA_MINIMUM = 1000
+_KEPT_BY_SERVER = ("previous_response_id", "conversation", "cachedContent", "cached_content", "thread", "prompt")
+
+# What nearly every cache does, for a model whose own rules are unknown.
+ANY_PREFIX_CACHE = CacheRules(Storage.EVERYWHERE, 1024, best_effort=True)
 
 
 def cache_rules(model: ModelFacts) -> CacheRules | None:
-    """None for a model without a known prompt cache."""
+    """None for a model that is known to have no prompt cache."""
     short, long = model.cache_lifetime, model.cache_lifetime_long
     if model.id.startswith("nova"):
         minimum = model.cache_minimum or _NOVA_MINIMUM
         return CacheRules(Storage.MARKS, minimum, (_TOOL_CHOICE,), lifetime=short or 300, mark="cachePoint")
     if model.cache_minimum is None:
-        return None
+        return ANY_PREFIX_CACHE if model.cache_read < 1 or not model.known else None
     if model.provider == "anthropic":
         return CacheRules(
             Storage.MARKS,
@@ -156,6 +160,3 @@ def cache_rules(model: ModelFacts) -> CacheRules | None:
 def is_replayable(call: Call) -> bool:
     """Whether the call shows its whole prefix, which one that builds on something kept by the server does not."""
     return call.verbatim and not any(call.settings.get(key) for key in _KEPT_BY_SERVER)
-
-
-_KEPT_BY_SERVER = ("previous_response_id", "conversation", "cachedContent", "cached_content", "thread", "prompt")

@@ -28,8 +28,9 @@ def replay_of(context: Context, facts: Facts) -> Replay:
     log = context.log or context.calls
     key = (Replayer, id(log))
     if key not in facts.file_memo:
+        is_named = bool(facts.settings.model) or any(call.model for call in log)
         # The entry keeps the log alive, so that its id stays its own.
-        facts.file_memo[key] = log, Replayer(log, facts.meter_of, bill_of, facts.settings.section_components)
+        facts.file_memo[key] = log, Replayer(log, facts.meter_of, bill_of, facts.settings.section_components, is_named)
     replayer: Replayer = facts.file_memo[key][1]
     return replayer.replay(context)
 
@@ -54,6 +55,7 @@ def severity_of(cause: Cause, facts: Facts) -> Severity:
     keeps_happening = cause.calls > 1 and (
         cause.first.fault is Fault.VOLATILE or cause.calls >= _MOST_CALLS * (calls - 1)
     )
+    keeps_happening |= "field" in kinds and len(facts.context.conversations) == 2
     if cause.worst < SMALL_STAKE or kinds == {"date"}:
         return Severity.NOTE
     if not (cause.within or keeps_happening or kinds.intersection(_NEVER_MEANT)):

@@ -9,7 +9,7 @@ from ctx_audit.measure.cache.history_breaks import Continuation
 from ctx_audit.measure.cache.mark_breaks import expiry_break, mark_break
 from ctx_audit.measure.cache.prefixes import Prefix
 from ctx_audit.measure.cache.results import Break
-from ctx_audit.model import Block, Component, Role
+from ctx_audit.model import Block, Call, Component, Role
 from ctx_audit.providers.caching import Storage
 
 _OPENING_BLOCKS = 12
@@ -29,6 +29,8 @@ class Comparer:
         if history.cut:
             return Comparison(0)
         found = self._head(before, prefix)
+        if _had_a_closing_note(before.call, prefix.call):
+            return self._weighed(before, prefix.head, prefix, prefix.head, found)
         if history.rewrite:
             found.append((history.rewrite, history.fresh))
         return self._weighed(before, before.head + history.settled, prefix, prefix.head + history.reusable, found)
@@ -96,6 +98,12 @@ class Comparer:
         if prefix.rules.storage is Storage.EVERYWHERE and found.position >= len(prefix.call.tools):
             tokens += prefix.tokens_within(found.position, found.character or 0)
         return tokens
+
+
+def _had_a_closing_note(before: Call, call: Call) -> bool:
+    """A system message ahead of the newest turn is part of that turn. In a first call it joins the instructions."""
+    is_first = len(before.system) > len(call.system) and before.system[len(call.system)].opens_message
+    return is_first and all(block.role is not Role.ASSISTANT for block in reversed(before.history))
 
 
 def _opening(prefix: Prefix, shared: int) -> list[Block]:

@@ -107,7 +107,7 @@ def _kind(was: Block, now: Block, moved_up: bool, pushed_down: bool, at_front: b
         return "keys" if change == "order" else change
     if isinstance(old, ToolResult):
         return "result"
-    is_value = isinstance(old, Text) and (change == "clock" or (at_front and change != "text"))
+    is_value = isinstance(old, Text) and (change == "clock" or (at_front and change not in ("text", "field")))
     return "value" if is_value else "edit"
 
 

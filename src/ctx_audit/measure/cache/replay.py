@@ -11,7 +11,7 @@ from ctx_audit.measure.cache.results import Break, Fault, Replay, Row
 from ctx_audit.measure.cache.store import Store
 from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Call, Component, Context, Conversation, Usage
-from ctx_audit.providers.caching import CacheRules, cache_rules, is_replayable
+from ctx_audit.providers.caching import ANY_PREFIX_CACHE, CacheRules, cache_rules, is_replayable
 
 _COMPACTED = 0.9  # a history that shrinks to this share of its size, and not on every call, was cut on purpose
 _TOGETHER = 2.0  # seconds
@@ -26,7 +26,9 @@ class Replayer:
         meter_of: Callable[[Call], Meter],
         bill_of: Callable[[Call], Usage | None],
         section_components: Mapping[str, Component],
+        model_is_named: bool,
     ) -> None:
+        self._model_is_named = model_is_named
         self._meter_of, self._bill_of = meter_of, bill_of
         self._comparer = Comparer(section_components)
         self._prefixes = Prefixes()
@@ -55,7 +57,7 @@ class Replayer:
 
     def _rules_of(self, meter: Meter) -> CacheRules | None:
         if meter not in self._rules:
-            self._rules[meter] = cache_rules(meter.model)
+            self._rules[meter] = cache_rules(meter.model) if self._model_is_named else ANY_PREFIX_CACHE
         return self._rules[meter]
 
     def _prefix(self, call: Call) -> Prefix | None:

@@ -28,6 +28,7 @@ _KINDS = (
     ),
     ("counter", re.compile(r"\d[\d.,]*")),
 )
+_LABEL = re.compile(r"\w: [^\n.]{0,20}\Z")
 _WORD = re.compile(r"\w+")
 
 
@@ -35,7 +36,7 @@ class TextChange(NamedTuple):
     start: int  # in the new text
     end: int
     old_start: int
-    kind: str  # id, clock, date, counter, order, spacing or text
+    kind: str  # id, clock, date, counter, field, order, spacing or text
 
 
 def common_start(one: str, other: str) -> int:
@@ -130,6 +131,7 @@ def _change(old: str, new: str, old_start: int, old_end: int, start: int, end: i
 def _value_at(text: str, first: int, last: int) -> str:
     if last - first > 4 * _AROUND:
         return "text"
+    other = "field" if _LABEL.search(text, max(first - _AROUND, 0), first) and "\n" not in text[first:last] else "text"
     kinds = [
         kind
         for at in (first, max(first, last - 1))
@@ -138,4 +140,4 @@ def _value_at(text: str, first: int, last: int) -> str:
             found.start() <= at < found.end() for found in pattern.finditer(text, max(at - _AROUND, 0), at + _AROUND)
         )
     ]
-    return next((kind for kind in ("clock", "id", "date", "counter") if kind in kinds), "text")
+    return next((kind for kind in ("clock", "id", "date", "counter") if kind in kinds), other)
