@@ -23,6 +23,11 @@ def test_the_repaired_coach_is_clean(language):
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "source").glob("near-miss-*")), ids=lambda path: path.name)
 def test_near_misses_are_read_and_give_no_warning(path):
-    audit = report(path, "--config", FIXTURES / "source/ctx-audit.yaml")
+    audit = report(path)
     assert audit["contexts"]
     assert [finding["message"] for finding in audit["findings"] if finding["severity"] != "note"] == []
+
+
+def test_the_fault_that_they_resemble_is_a_warning():
+    [finding] = report(FIXTURES / "source/bad-clock.py")["findings"]
+    assert (finding["rule"], finding["severity"]) == ("cache/volatile-prefix", "warning")

@@ -37,6 +37,7 @@ def test_python(python, body, expected):
         ("const { a, b: [c], d = 'd' } = { a: 'a', b: ['c'] }; const text = a + c + d;", "acd"),
         ("const text = 'Hi {{n}}'.replace(/\\{\\{n\\}\\}/g, 'Ada');", "Hi Ada"),
         ("const v = { n: 'Ada' }; const text = 'Hi {{n}}'.replace(/{{(\\w+)}}/g, (_, k) => v[k]);", "Hi Ada"),
+        ("namespace N { const a = 'a'; export function f() { return a; } }\nconst text = N.f();", "a"),
         ("let text; switch ('b') { case 'a': text = 'long one'; break; case 'b': text = 'b'; break; }", "b"),
         ("class P { constructor(private n: string) {} get t() { return this.n; } }\nconst text = new P('a').t;", "a"),
     ],

@@ -34,7 +34,8 @@ SOURCES = {
     "def weather(city: Annotated[str, Field(description='Where.')], unit: Literal['c', 'f'] = None): ...",
     "vercel.ts": "import { z } from 'zod';\ngenerateText({ tools: { weather: tool({ description: 'Get the weather.', "
     f"inputSchema: z.object({SHAPE}) }}) }} }});",
-    "mcp.ts": f"import {{ z }} from 'zod';\nconst s = new McpServer({{}});\ns.tool('weather', 'Get the weather.', {SHAPE}, f);",
+    "mcp.ts": "import { z } from 'zod';\nconst s = new McpServer({});\n"
+    f"s.tool('weather', 'Get the weather.', {SHAPE}, f);",
     "registered.ts": "import { z } from 'zod';\nconst s = new McpServer({});\n"
     f"s.registerTool('weather', {{ description: 'Get the weather.', inputSchema: {SHAPE} }}, f);",
 }

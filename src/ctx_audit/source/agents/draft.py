@@ -149,11 +149,11 @@ class Draft:
             manner = replace(manner, role=None)
         for item in items.items:
             if item.guard is EARLIER and manner.role is None:
-                # What came before was built once, for the whole conversation.
+                # What the list began with was built once, for the whole conversation.
+                is_own = item.is_many and getattr(item.value.get(), "at", None) == items.at
+                ceiling = Volatility.CONVERSATION if is_own else Volatility.CALL
                 for piece in self.pieces[start:]:
-                    piece.text = _capped(
-                        piece.text, Volatility.CONVERSATION if piece.role is Role.SYSTEM else Volatility.NEVER
-                    )
+                    piece.text = _capped(piece.text, ceiling if piece.role is Role.SYSTEM else Volatility.NEVER)
                 self.add_history(items.at)
             else:
                 self.add(item.value.get(), replace(manner, conditional=manner.conditional or bool(item.guard)))

@@ -156,6 +156,7 @@ def _refined(schema: Schema, method: str, argument: Value) -> Schema:
         "max": f"max{bound}",
     }.get(method)
     data = data_of(argument) if key else None
+    data = list(data.values()) if key == "enum" and isinstance(data, dict) else data
     return ({"type": "string"} if method == "enum" else {}) | schema | ({key: data} if key and data is not None else {})
 
 

@@ -101,7 +101,7 @@ def _counter(name: str, node: n.Node) -> Opaque:
 
 def _in_some_round(value: Value, loop: n.Loop) -> Value:
     if isinstance(value, Items):
-        return chained(value, Items((Item(Lazy(EARLIER), EARLIER, is_many=True),), loop.at))
+        return chained(value, Items((Item(Lazy(replace(EARLIER, at=value.at)), EARLIER, is_many=True),), loop.at))
     return either(EARLIER, value, Opaque("value", loop.at)) if isinstance(value, Scalar) else value
 
 

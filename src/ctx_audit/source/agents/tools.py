@@ -71,8 +71,11 @@ def definition_of(value: Value, name: str = "") -> Definition | None:
     else:
         return None
     definition.name = name or definition.name
-    is_known = definition.description or definition.schema or setting(definition.holder, "type") is not NOTHING
-    return definition if is_known and (definition.name or likely_string(setting(definition.holder, "type"))) else None
+    if not isinstance(value, Record) or value.cls:
+        # CrewAI's tools have names in words, which it turns into identifiers.
+        definition.name = "_".join(definition.name.lower().split()) if " " in definition.name else definition.name
+    is_built_in = likely_string(setting(definition.holder, "type")) not in ("", "function", "custom")
+    return definition if is_built_in or (definition.name and (definition.description or definition.schema)) else None
 
 
 def _configured(definition: Definition, options: Value) -> Definition:

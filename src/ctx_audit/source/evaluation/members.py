@@ -55,7 +55,9 @@ def element(owner: Value, key: Value, at: Origin, scope: Scope) -> Value:
                 return items[index].value.get()
             return any_of(guard_of(key), [item.value.get() for item in items[:_MOST_CANDIDATES]])
         if isinstance(option, Record) and name is None and option.fields:
-            return any_of(guard_of(key), [field.get() for field in list(option.fields.values())[:_MOST_CANDIDATES]])
+            values = [field.get() for field in list(option.fields.values())[:_MOST_CANDIDATES]]
+            # Lists are joined with one another, and would then seem to repeat or to be offered together.
+            return Opaque("entry", at) if isinstance(values[0], Items) else any_of(guard_of(key), values)
         if isinstance(option, Record):
             return attribute(option, name, at, scope) if name else option.rest or Opaque("entry", at)
         return scope.frame.evaluator.indexed(option, key, at, scope)

@@ -50,7 +50,7 @@ class _TypeScript(TypeScriptDeclarations):
     _run_lexical_declaration = _run_variable_declaration = _run_catch_clause = _run_finally_clause = _run_program
 
     def _run_expression(self, tree: Tree, at: Origin) -> list[n.Node]:
-        return [lowered for part in parts_of(tree) for lowered in self._effect(part)]
+        return [lowered for part in parts_of(tree) for lowered in self.statement(part) or self._effect(part)]
 
     def _effect(self, tree: Tree) -> list[n.Node]:
         at, left = self.at(tree), tree.child_by_field_name("left")

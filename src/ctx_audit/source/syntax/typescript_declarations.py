@@ -110,6 +110,20 @@ class TypeScriptDeclarations(TypeScriptExpressions):
         ]
         return None if "set" in words else _bind(at, method.name, method)
 
+    def _run_internal_module(self, tree: Tree, at: Origin) -> list[n.Node]:
+        """A namespace is a function that returns its own variables, called on the spot."""
+        body = self.statement(tree.child_by_field_name("body"))
+        names = [node.target for node in body if isinstance(node, n.Assign) and isinstance(node.target, n.Name)]
+        members = n.MapOf(at, [n.Entry(name.at, n.String(name.at, name.name), name) for name in names])
+        inside = n.Inside([], [*body, n.Exit(at, "return", members)])
+        return [
+            _bind(
+                at,
+                text_of(tree.child_by_field_name("name")),
+                n.Call(at, n.Function(at, "", lambda: inside, _lines(tree)), []),
+            )
+        ]
+
     def _run_enum_declaration(self, tree: Tree, at: Origin) -> list[n.Node]:
         entries = []
         for index, member in enumerate(parts_of(tree.child_by_field_name("body"))):
