@@ -109,7 +109,7 @@ OWN_KEY_PAIRS = [
 
 # The names of a project's own variables, properties, builders and setters, in snake case.
 OWN_NAME = re.compile(
-    r"(?:\w+_)?sys(?:tem)?_(?:prompt|message|msg|instructions?|content|template)"
+    r"(?:\w+_)?sys(?:tem)?_(?:prompt|message|msg|instructions?|template)"
     r"(?:_(?:str|text|template|content|async|blocks?|for_\w+|with_\w+))?|(?:\w+_)?(?:agent|system)_prompts?"
     r"|(?:build|get|make|create|compose|render)_(?:system|instructions)"
 )

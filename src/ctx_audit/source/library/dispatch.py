@@ -26,25 +26,15 @@ from ctx_audit.source.library.evidence import fetched
 from ctx_audit.source.library.files import read_file
 from ctx_audit.source.library.functions import function_named
 from ctx_audit.source.library.paths import folder_of, joined_path
-from ctx_audit.source.library.renderers import rendered
+from ctx_audit.source.library.renderers import rendered, rendered_by_name
 
-_SAME_VALUE = {
-    "strip",
-    "trim",
-    "lstrip",
-    "rstrip",
-    "trimEnd",
-    "trimStart",
-    "copy",
-    "items",
-    "values",
-    "filter",
-    "catch",
-}
+_SAME_VALUE = {"strip", "trim", "lstrip", "rstrip", "trimEnd", "trimStart", "copy", "items", "values", "filter"}
 
 
 def call_method(receiver: Value, name: str, arguments: Arguments) -> Value | None:
     """A method of a string, list or mapping. None if it is no such thing."""
+    if name in ("result", "catch", "then") and not isinstance(receiver, Record):  # a future stands for its value
+        return arguments.scope.call(arguments.get(0), arguments.given(receiver)) if name == "then" else receiver
     match receiver:
         case Words():
             return (
@@ -96,7 +86,7 @@ def _unknown_method(receiver: Opaque, name: str, arguments: Arguments) -> Value 
 def call_library(callee: Opaque, arguments: Arguments) -> Value:
     if function := function_named(callee.name):
         return function(arguments)
-    if (text := rendered(callee, arguments)) is not None:
+    if text := rendered(callee, arguments) or rendered_by_name(callee, arguments):
         return text
     owner = callee.owner if callee.arguments is None else callee
     result = Opaque(callee.name, arguments.at, _cause(callee, arguments), owner, arguments, callee.wants)

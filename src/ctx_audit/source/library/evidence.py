@@ -72,7 +72,7 @@ def length_of(value: Value, at: Origin, scope: Scope) -> Opaque:
         )
     cause = (
         value.cause
-        if isinstance(value, Opaque) and value.cause and value.cause.kind in ("retrieval", "memory")
+        if isinstance(value, Opaque) and value.cause and value.cause.kind in ("retrieval", "memory", "git")
         else None
     )
     return Opaque("length", at, cause)

@@ -29,27 +29,23 @@ def variables_of(arguments: Arguments, first: int = 0) -> Record:
 
 
 def fill(template: Value, syntax: str | None, variables: Record, scope: Scope) -> Value:
+    """`syntax` is one of the templates', or "dollar" for `string.Template`."""
+
     def filled(option: Value) -> Value:
-        parts = text_of(option, variables.at)
-        filler = _Arguments(variables, scope)
+        parts, filler = text_of(option, variables.at), _Arguments(variables, scope)
         text = rewrite(parts, lambda flat: filler.parse(flat, syntax))
-        if not any(isinstance(part, Literal) for part in parts) or not filler.used:
-            text += (
-                _hidden(variables) if any(isinstance(part, Hole) and not part.alternatives for part in parts) else ()
-            )
-        return Words(text)
+        is_partly_unknown = any(
+            isinstance(hole, Gap) and not hole.alternatives and not hole.kind for hole in holes_in(parts)
+        )
+        return Words(text + changing_values(variables) if is_partly_unknown and not filler.used else text)
 
     return over(template, filled)
 
 
-def _hidden(variables: Record) -> Template:
+def changing_values(variables: Record) -> Template:
     """Arguments that change land somewhere in a template that is not known."""
-    texts = [
-        text_of(v, variables.at)
-        for field in variables.fields.values()
-        for v in options_of(field.get())
-        if isinstance(v, Words | Opaque)
-    ]
+    values = [value for field in variables.fields.values() for value in options_of(field.get())]
+    texts = [text_of(value, variables.at) for value in values if isinstance(value, Words | Opaque)]
     return concatenate(text for text in texts if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(text)))
 
 
@@ -72,18 +68,6 @@ def percent_format(template: Words, values: Value, at: Origin) -> Value:
     )
 
 
-def dollar_format(template: Value, variables: Record) -> Value:
-    """`string.Template`."""
-    fields = variables.fields
-    return Words(
-        substitute(
-            text_of(template, variables.at),
-            r"\$(?:(\w+)|\{(\w+)\})",
-            lambda match, at: text_of(fields[name].get(), at) if (name := match[1] or match[2]) in fields else None,
-        )
-    )
-
-
 class _Arguments(Filler):
     def __init__(self, variables: Record, scope: Scope) -> None:
         self._variables = variables
@@ -93,6 +77,8 @@ class _Arguments(Filler):
         self.used = False
 
     def parse(self, parts: Template, syntax: str | None) -> Template:
+        if syntax == "dollar":
+            return substitute(parts, r"\$(?:(\w+)|\{(\w+)\})", lambda match, at: self._known(match[1] or match[2], at))
         strand = self._strand = Strand(parts)
         if "{" not in strand.text:
             return parts
@@ -111,6 +97,9 @@ class _Arguments(Filler):
             return strand.cut(part.origin.offset or 0, (part.origin.offset or 0) + len(part.text))
 
         return rewrite(parsed, lambda flat: concatenate(map(relocated, flat)))
+
+    def _known(self, name: str, at: Origin) -> Template | None:
+        return self.value(Slot(name, at)) if name in self._variables.fields else None
 
     def _place(self, origin: Origin) -> Origin:
         return self._strand.origin(origin.offset or 0, origin.length) if origin.inner == _IN_STRAND else origin

@@ -2,14 +2,17 @@
 
 import re
 
-from ctx_audit.source.evaluation.values import NOTHING, Arguments, Items, Opaque, Record, Value
-from ctx_audit.source.evaluation.words import likely_string, literal
+from ctx_audit.model.template import flatten
+from ctx_audit.source.evaluation.values import NOTHING, Arguments, Items, Opaque, Record, Value, Words
+from ctx_audit.source.evaluation.words import Gap, likely_string, literal
 from ctx_audit.source.library.files import read_file
-from ctx_audit.source.library.formatting import dollar_format, fill, variables_of
+from ctx_audit.source.library.formatting import changing_values, fill, variables_of
 from ctx_audit.source.library.paths import joined_path
 
 _RENDERS = {"render", "render_async", "substitute", "safe_substitute", "format", "format_map"}
 _FROM_TEXT = {"Template", "from_string", "from_template", "fromTemplate", "PromptTemplate"}
+_RENDERER_NAME = re.compile(r"(?i)render|interpolate|template|prompt$")
+_NOT_RENDERERS = {*_FROM_TEXT, "get_template", "format_prompt"}
 _SYNTAXES = {"jinja2": "jinja", "mustache": "handlebars"}
 
 
@@ -38,13 +41,24 @@ def rendered(callee: Opaque, arguments: Arguments) -> Value | None:
                 else made.get(0, "source", "template")
             )
             if "substitute" in callee.member:
-                return dollar_format(text, variables)
-            return fill(text, "jinja" if "render" in callee.member else syntax_of(made), variables, scope)
+                return fill(text, "dollar", variables, scope)
+            return fill(text, "jinja" if "render" in callee.member else _syntax_of(made), variables, scope)
     is_template = arguments.keywords or arguments.rest or re.search("(?i)template|prompt", template.name)
     return fill(template, None, variables, scope) if is_template and not template.type else None
 
 
-def syntax_of(made: Arguments) -> str:
+def rendered_by_name(callee: Opaque, arguments: Arguments) -> Value | None:
+    """An unknown function with a name such as `render_prompt` is taken to put its arguments into its text."""
+    if not _RENDERER_NAME.search(callee.member) or callee.member[:1].isupper() or callee.member in _NOT_RENDERERS:
+        return None
+    text, variables = arguments.get(0), variables_of(arguments, first=1)
+    if isinstance(text, Words) and "{" in flatten(text.parts)[0]:
+        return fill(text, None, variables, arguments.scope)
+    changing = changing_values(variables)
+    return Words((Gap(f"{callee.member}()", arguments.at), *changing)) if changing else None
+
+
+def _syntax_of(made: Arguments) -> str:
     """Of a LangChain template."""
     return _SYNTAXES.get(likely_string(made.get(None, "template_format")), "format")
 
