@@ -91,7 +91,13 @@ def test_repaired_findings_are_pointed_out():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "does not exist"), ("<<<<<<< HEAD", "not valid JSON"), ([1], "not a baseline"), ({"version": 2}, "newer")],
+    [
+        (None, "does not exist"),
+        ("<<<<<<< HEAD", "not valid JSON"),
+        ([1], "not a baseline"),
+        ({"version": 1, "findings": [{"fingerprint": "a", "severity": "note", "tokens": 1e999}]}, "infinity"),
+        ({"version": 2}, "newer"),
+    ],
 )
 def test_a_bad_baseline_is_refused_with_the_cause(content, cause):
     if content:

@@ -88,5 +88,6 @@ def _read(path: str) -> dict[str, _Accepted]:
             )
             for entry in document["findings"]
         }
-    except (KeyError, TypeError, ValueError):
-        raise AuditError("not a baseline as --write-baseline makes it", path) from None
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise AuditError(f"not a baseline as --write-baseline makes it: {cause}", path) from None
