@@ -60,11 +60,8 @@ class Comparer:
         found: list[Found] = [(one, 0) for one in setting_breaks(before, prefix)]
         if before.key(before.head) == prefix.key(prefix.head):
             return found
-        had = {block.content for block in before.call.tools} if before.call.tools is not prefix.call.tools else None
         for one in tool_breaks(before.call, prefix.call):
-            added = [block for block in prefix.call.tools if had is not None and block.content not in had]
-            fresh = sum(prefix.meter.content(block.content) for block in added) if one.kind == "set" else 0
-            found.append((one, fresh))
+            found.append((one, _added_tools(before, prefix) if one.kind == "set" else 0))
         if changed := schema_break(before.call, prefix.call):
             found.append((changed, 0))
         return [*found, *self._blocks.system(before, prefix)]
@@ -98,6 +95,11 @@ class Comparer:
         if prefix.rules.storage is Storage.EVERYWHERE and found.position >= len(prefix.call.tools):
             tokens += prefix.tokens_within(found.position, found.character or 0)
         return tokens
+
+
+def _added_tools(before: Prefix, prefix: Prefix) -> int:
+    had = {block.content for block in before.call.tools}
+    return sum(prefix.meter.content(block.content) for block in prefix.call.tools if block.content not in had)
 
 
 def _had_a_closing_note(before: Call, call: Call) -> bool:

@@ -1,6 +1,7 @@
 """What changed ahead of the history: the model, settings, tools and the output schema."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ctx_audit.measure.cache.prefixes import Prefix, is_in_prefix
 from ctx_audit.measure.cache.results import Break, Fault
@@ -9,6 +10,7 @@ from ctx_audit.model import Block, Call, Component, OutputSchema, Tool
 from ctx_audit.providers.caching import Level
 from ctx_audit.wording import clipped, listed
 
+_MOST_EDITED = 5  # tools of one call
 _EDITS = {
     "order": "has its keys or items in a different order",
     "spacing": "differs only in white space",
@@ -80,9 +82,9 @@ def tool_breaks(before: Call, call: Call) -> Iterator[Break]:
         yield Break(
             Fault.ORDER, "tools", "the tool list", cause, Component.TOOLS, origin, None, *moved, earlier, position
         )
-    for name, (position, tool, block) in new.items():
-        if name in old and old[name][1] != tool:
-            yield _edited(before, old[name][2], call, block, position)
+    edited = (name for name, (_, tool, _) in new.items() if name in old and old[name][1] != tool)
+    for name in islice(edited, _MOST_EDITED):
+        yield _edited(before, old[name][2], call, new[name][2], new[name][0])
 
 
 def schema_break(before: Call, call: Call) -> Break | None:
