@@ -1,51 +1,36 @@
-"""CPU time and peak memory of `ctx-audit cache` on large request logs, for a Claude and an OpenAI model.
+"""`ctx-audit cache` on request logs: many conversations against `tokenprof cache`, one long one against `json.loads`."""
 
-    python benchmarks/cache_logs.py [--requests 2000] [--tokenprof PATH]
-
-The peer is installed apart from the project. Everything runs under `unshare -n`, without a network.
-"""
-
-import argparse
 import json
 import random
-import sys
-import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from pydoc_data.topics import topics
 from typing import Any
 
-from transcripts import BARE_PASS, measure
+from harness import CTX_AUDIT, MODELS, Result, bare_pass, prose
 
-MOST_TIMES_JSON, MOST_MEGABYTES = 3, 300
-MODELS = ("claude-sonnet-4-6", "gpt-5")
+REQUESTS = 2000
 MARK = {"cache_control": {"type": "ephemeral"}}
-WORDS = " ".join(topics.values()).split()
 
 
 class Traffic:
-    """An agent with 12 tools, whose words are those of Python's manual. Each tenth call has a clock up front."""
+    """An agent with 12 tools, whose words are those of Python's manual. One call in ten has a clock up front."""
 
     def __init__(self, model: str, seed: int = 1) -> None:
         self.model = model
         self.random = random.Random(seed)
-        self.system = self.prose(500)
-        self.tools = [(f"tool_{number}", self.prose(20)) for number in range(12)]
-
-    def prose(self, words: int) -> str:
-        start = self.random.randrange(len(WORDS) - words)
-        return " ".join(WORDS[start : start + words])
+        self.system = prose(self.random, 500)
+        self.tools = [(f"tool_{number}", prose(self.random, 20)) for number in range(12)]
 
     def records(self, requests: int, conversations: int, words: int) -> Iterator[dict[str, Any]]:
         histories: list[list[dict[str, Any]]] = [[] for _ in range(conversations)]
         for number in range(requests):
             time = (datetime(2026, 1, 5, tzinfo=UTC) + timedelta(seconds=2 * number)).isoformat()
             history = histories[number % conversations]
-            history.append({"role": "user", "content": f"Question {number}: {self.prose(words)}"})
+            history.append({"role": "user", "content": f"Question {number}: {prose(self.random, words)}"})
             system = f"Current time: {time}\n{self.system}" if self.random.random() < 0.1 else self.system
             yield {"timestamp": time, "request": self.request(system, history)}
-            history.append({"role": "assistant", "content": self.prose(words + 2)})
+            history.append({"role": "assistant", "content": prose(self.random, words + 2)})
 
     def request(self, system: str, history: list[dict[str, Any]]) -> dict[str, Any]:
         schema = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
@@ -59,38 +44,25 @@ class Traffic:
         return {"model": self.model, "tools": tools, "messages": [{"role": "system", "content": system}, *history]}
 
 
-def write_log(path: Path, model: str, requests: int, conversations: int) -> None:
+def write_log(path: Path, model: str, conversations: int) -> str:
+    """Returns what the log holds, in words."""
     with path.open("w", encoding="utf-8") as file:
-        for record in Traffic(model).records(requests, conversations, words=9 if conversations == 1 else 12):
+        for record in Traffic(model).records(REQUESTS, conversations, words=9 if conversations == 1 else 12):
             file.write(json.dumps(record) + "\n")
+    which = "one conversation" if conversations == 1 else f"{conversations} conversations"
+    return f"`cache`, {which}, {path.stat().st_size / 1e6:.0f} MB, {model}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--requests", type=int, default=2000)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--tokenprof")
-    options = parser.parse_args()
-    missed = False
-    print(f"{'':48}CPU s   x the other   peak MB")
-    for model, conversations in ((model, count) for count in (40, 1) for model in MODELS):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "calls.jsonl")
-            write_log(path, model, options.requests, conversations)
-            if conversations > 1 and options.tokenprof:
-                name, other, most = "tokenprof cache", [options.tokenprof, "cache", str(path)], 1
-            else:
-                name, other = "json.loads", [sys.executable, "-c", BARE_PASS, str(path)]
-                most = MOST_TIMES_JSON if conversations == 1 else 0
-            ours = [sys.executable, "-m", "ctx_audit", "cache", str(path)]
-            theirs, (seconds, megabytes) = (measure(command, Path(folder), options.runs) for command in (other, ours))
-            print(f"{model}, {conversations} conversation(s), {path.stat().st_size / 1e6:.0f} MB")
-        print(f"  {name:46}{theirs[0]:5.2f}{theirs[1]:24.0f}")
-        print(f"  {'ctx-audit cache':46}{seconds:5.2f}{seconds / theirs[0]:14.2f}{megabytes:10.0f}")
-        missed |= (most > 0 and seconds > most * theirs[0]) or megabytes > MOST_MEGABYTES
-    if missed:
-        sys.exit("a goal was missed")
-
-
-if __name__ == "__main__":
-    main()
+def results(bench):
+    path = bench.folder / "calls.jsonl"
+    ours = [*CTX_AUDIT, "cache", path]
+    tokenprof = bench.peer("tokenprof")
+    for model in MODELS if tokenprof else ():
+        work = write_log(path, model, conversations=40)
+        for run, warm in (("first run", False), ("again", True)):
+            cost, peer = bench.measure(ours, [*tokenprof, "cache", path], warm=warm)
+            yield Result(f"{work}, {run}", cost, "tokenprof", peer, 1)
+    for model in MODELS:
+        work = write_log(path, model, conversations=1)
+        cost, bare = bench.measure(ours, bare_pass(path))
+        yield Result(work, cost, "json.loads", bare, 3, 300)
