@@ -8,7 +8,7 @@ from ctx_audit.lint.text.scopes import label_of, same_occasion
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance, bans_itself, is_outright
 from ctx_audit.lint.text.toolset import only_reads
-from ctx_audit.plugin import Context, Facts, Finding, Location, rule
+from ctx_audit.plugin import Context, Facts, Finding, Location, Origin, rule
 
 _BANNED_ACTION = pattern(r"\b(?:never|(?:do|must|may|can) not|not (?:allowed|permitted) to) ((?:[a-z]+ ?){2,4})")
 
@@ -36,7 +36,7 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
     for brief in facts.briefs:
         if brief.call.settings.get("tool_choice") in ("none", {"type": "none"}):
             continue
-        for name, ban in _bans(brief):
+        for name, ban, origin in _bans(brief):
             block = brief.toolset.blocks[name]
             # A ban that is sent on some paths only switches the tool off there and keeps the prefix stable.
             if ban.on_some_paths or not on_one_path(ban, block):
@@ -52,7 +52,7 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
                 if orders
                 else f"stop offering {name}, and drop the ban",
                 locations=[
-                    Location(ban.whole, "forbidden here"),
+                    Location(origin, "forbidden here"),
                     Location(block.origin, "offered here"),
                     *[Location(order.origin, "and asked for here") for order in orders[:1]],
                 ],
@@ -64,18 +64,20 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
             )
 
 
-def _bans(brief: Brief) -> Iterator[tuple[str, Sentence]]:
+def _bans(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
     if not brief.toolset.tools:
         return
     for name, mentions in brief.prompt.by_tool.items():
-        yield from [(name, at.sentence) for at in mentions if brief.prompt.stance(at) is Stance.FORBID][:1]
+        yield from [(name, at.sentence, at.in_context) for at in mentions if brief.prompt.stance(at) is Stance.FORBID][
+            :1
+        ]
     for sentence in brief.descriptions.sentences:
         if sentence.tool and bans_itself(sentence):
-            yield sentence.tool.name, sentence
+            yield sentence.tool.name, sentence, sentence.whole
     yield from _banned_actions(brief)
 
 
-def _banned_actions(brief: Brief) -> Iterator[tuple[str, Sentence]]:
+def _banned_actions(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
     """`Never issue refunds` forbids `issue_refund` without naming it."""
     unnamed = (tool for name, tool in brief.toolset.tools.items() if name not in brief.prompt.by_tool)
     actions = {name_terms(tool.name): tool.name for tool in unnamed if not only_reads(tool)}
@@ -87,4 +89,4 @@ def _banned_actions(brief: Brief) -> Iterator[tuple[str, Sentence]]:
                 name = actions.get(terms := name_terms(phrase))
                 opening, rest = sentence.plain[: found.start()], sentence.plain[found.start(1) + len(phrase) :]
                 if name and len(terms) > 1 and is_outright(sentence, opening, rest):
-                    yield name, sentence
+                    yield name, sentence, sentence.whole

@@ -5,10 +5,10 @@ from functools import lru_cache
 from ctx_audit.lint.text.briefs import Brief, on_one_path
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.removal import without_sentences
-from ctx_audit.lint.text.schemas import names_in, schema_parts
+from ctx_audit.lint.text.schemas import descriptions_in, names_in
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import likeness, terms_of, words_of
-from ctx_audit.plugin import Context, Facts, Finding, Fix, Location, Severity, Tool, rule
+from ctx_audit.plugin import Context, Facts, Finding, Fix, Location, Severity, rule
 from ctx_audit.wording import listed, plural
 
 _SCAFFOLDING = terms_of(
@@ -72,7 +72,8 @@ def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 10)
 
 def _copies(brief: Brief) -> dict[Sentence, str]:
     """Each copied sentence, with the tool that it comes from."""
-    texts = {name: _documentation(tool) for name, tool in brief.toolset.tools.items() if not tool.deferred}
+    loaded = [tool for tool in brief.toolset.tools.values() if not tool.deferred]
+    texts = {tool.name: [tool.description, *descriptions_in(tool.schema)] for tool in loaded}
     sources = {run: name for name, parts in texts.items() for part in parts for run in _runs(words_of(part))}
     copies: dict[Sentence, str] = {}
     topic = ""
@@ -101,11 +102,6 @@ def _rewords(said: frozenset[str], documentation: list[str]) -> bool:
 def _substance(text: str) -> frozenset[str]:
     """Its terms, without the names of tools and parameters or the words that frame them."""
     return terms_of(_IDENTIFIER.sub(" ", text)) - _SCAFFOLDING
-
-
-def _documentation(tool: Tool) -> list[str]:
-    described = (part.get("description") for part in schema_parts(tool.schema))
-    return [tool.description, *(text for text in described if isinstance(text, str))]
 
 
 def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:

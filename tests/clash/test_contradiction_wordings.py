@@ -217,3 +217,9 @@ def test_a_format_that_the_schema_rules_out(warned, prompt):
 @pytest.mark.parametrize("prompt", WITH_SCHEMA)
 def test_a_format_that_the_schema_allows(warned, prompt):
     assert warned(f"You read product reviews.\n\n{prompt}", response_format=FORMAT) == set()
+
+
+def test_a_format_for_the_inside_of_a_field(warned):
+    schema = {"type": "object", "properties": {"markdown_report": {"type": "string"}}}
+    response_format = {"type": "json_schema", "json_schema": {"name": "report", "schema": schema}}
+    assert warned("The final output should be in markdown format.", response_format=response_format) == set()

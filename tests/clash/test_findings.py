@@ -1,6 +1,7 @@
 """What the findings show, where they stay silent, and what their fixes do."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,16 @@ def test_a_ban_and_an_order_for_one_tool_are_one_finding(audit):
     assert [at["label"] for at in finding["locations"]] == ["forbidden here", "offered here", "and asked for here"]
 
 
+def test_a_wrapped_ban_is_shown_on_the_line_that_names_the_tool(project):
+    write(
+        "prompt.md",
+        "You help shoppers.\n\nCarts are emptied by the nightly job these days, so you must never\ncall wipe_cart.\n",
+    )
+    write_tools(wipe_cart="Empty the cart.")
+    [finding] = findings("clash/forbidden-tool", ".")
+    assert finding["locations"][0]["line"] == 4
+
+
 def test_the_user_message_is_never_a_cause(project):
     message = {"role": "user", "content": "Always use emoji. Never use emoji. Call `get_weather`."}
     tools = [{"name": "get_time", "input_schema": NO_INPUT}]
@@ -132,3 +143,33 @@ def test_the_fix_keeps_the_first_of_a_repeated_rule(project):
     write("prompt.md", "You help shoppers.\n- Never share phone numbers.\n- Be kind.\n- Do not share phone numbers.\n")
     write_tools(get_cart="Show the cart.")
     assert repaired()[0] == "You help shoppers.\n- Never share phone numbers.\n- Be kind.\n"
+
+
+def test_no_jumble_of_markup_and_names_makes_a_rule_fail(audit):
+    pieces = [
+        *["\n", "\n\n", "\r\n", " ", ". ", ": ", ", ", "- ", "1. ", "## ", "| ", " |", "```", "`", "**", '"', "(", ")"],
+        *[
+            "<a>",
+            "</a>",
+            "{",
+            "}",
+            '"k": ',
+            "=",
+            "\0",
+            "\ufffc",
+            "\u2460",
+            "\u0130",
+            "find_order",
+            "get_x",
+            "order_id",
+            "_",
+        ],
+        *["Never ", "Always ", "call ", "use ", "with ", "if ", "no ", "or ", "JSON ", "5 words", "above", "Return "],
+    ]
+    schema = {"type": "object", "properties": {"k": {"enum": ["x", 1]}, "odd": True}, "required": "k"}
+    response_format = {"type": "json_schema", "json_schema": {"name": "n", "schema": schema}}
+    choose = random.Random(1).choices
+    for _ in range(20):
+        prompt, description = ("".join(choose(pieces, k=1500)) for _ in range(2))
+        found = audit(prompt, [FIND, f"_() {description}", "get_k() "], response_format=response_format)
+        assert all(finding["locations"] for finding in found)

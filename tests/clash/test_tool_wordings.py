@@ -270,6 +270,7 @@ NEAR_MISSES = [
     "On the till, staff run `close_day` at six.",
     "In the spreadsheet, use `order_total` for sums.",
     "Don't pass `order_number` to find_order; it takes `order_id`.",
+    "Do not call escalate with the web_lookup or any other tools.",
 ]
 
 

@@ -58,6 +58,7 @@ _OF_SOMETHING_ELSE = pattern(
     r" (?:status|state|environment|template|file|tag|label)\b|[^;]{0,30}\b(?:in|to) (?:your|the) (?:reply|answer"
     r"|response|user|customer)"
 )
+_FORBIDDEN_USE = pattern(rf"\b(?:not|never) \w+ (?:the )?{TOOL}[^,;]*$")
 _HANDED = pattern(rf"(?:{TOOL}'s|\b(?:hand|give|pass|feed|send) {TOOL}(?: the| an?)?) $")
 _BARE_VALUE = pattern(
     r"(?<![`\w])(\w+)(?: set to |=)(?!(?:the|an?|whatever|what|one|either|its|their|match)\b)([a-z]\w*)\b"
@@ -142,7 +143,9 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     tool = later[0] if directed else earlier[-1] if earlier else None if later else topic
     if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b[^,;]*$", before):
         return None
-    if not named and (_DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)):
+    if not named and (
+        _FORBIDDEN_USE.search(mention.before[-120:]) or _DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)
+    ):
         return None
     passed = (
         _HANDED.search(mention.before[-40:])

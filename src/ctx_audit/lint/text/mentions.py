@@ -42,6 +42,12 @@ class Mention:
         return self.sentence.origin(self.sentence.start + self.start, self.sentence.start + self.end)
 
     @property
+    def in_context(self) -> Origin:
+        """Its sentence; of one that wraps, the part from the name's own line on."""
+        line = self.sentence.text[: self.start].rpartition("\n")[2].lstrip()
+        return self.sentence.origin(self.sentence.start + self.start - len(line), self.sentence.end)
+
+    @property
     def column(self) -> str:
         """The header above it, in a table."""
         cells = self.sentence.cells

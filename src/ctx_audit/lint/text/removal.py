@@ -6,7 +6,8 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.model import Block, Context, Fix, Kind, Remove, to_json
+from ctx_audit.model import Block, Context, Fix, Kind, Remove
+from ctx_audit.providers.settings import tool_choice
 
 _LINE_OPENING = pattern(r"[ \t]*(?:[-*+\u2022>] |\d{1,3}[.)] |#{1,6} )?[ \t]*")
 _LINE_ENDING = pattern(r"[ \t\r]*(?:\n|\Z)")
@@ -47,7 +48,7 @@ def without_tool(context: Context, brief: Brief, name: str) -> Fix | None:
             return None
     named_by_others = any(at.sentence.tool is not at.tool for at in brief.descriptions.by_tool.get(name, []))
     edits = without_sentences(context, about)
-    if edits is None or named_by_others or name in to_json(brief.call.settings.get("tool_choice")):
+    if edits is None or named_by_others or tool_choice(brief.call.settings).name == name:
         return None
     summary = f"drop {name}" + (" and what the prompt says about it" if edits else "")
     return Fix(summary, (Remove(brief.toolset.blocks[name].origin), *edits))

@@ -11,7 +11,7 @@ from ctx_audit.lint.text.examples import entries_at
 from ctx_audit.lint.text.names import nearest
 from ctx_audit.lint.text.oppositions import FILLER
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import choices_of, names_in, properties_of, schema_parts
+from ctx_audit.lint.text.schemas import descriptions_in, enums_in, names_in, properties_of
 from ctx_audit.lint.text.scopes import label_of
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import folded, terms_of, words_of
@@ -52,6 +52,7 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
     """`schema` is empty where the request asks for JSON of any shape."""
     names = names_in(schema)
     field_terms = terms_of(" ".join(names)) - FILLER
+    inner = " ".join([*names, *descriptions_in(schema)]).lower()
     speaks_of_json = any(
         at.force is not Force.FORBID and _WANTS_JSON.search(at.object) for at in brief.prompt.directives
     )
@@ -60,16 +61,11 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
         about_field = (
             field_terms & terms_of(" ".join([*sentence.titles[:1], label_of(sentence)])) or "field" in sentence.plain
         )
-        if not directive.case and not about_field and (wanted := _other_format(directive)):
+        if not directive.case and not about_field and (wanted := _other_format(directive, inner)):
             yield Mismatch(sentence.whole, "format", f"{wanted}, but the request forces JSON")
     if not properties_of(schema):
         return
-    enums = {
-        name: choices
-        for part in schema_parts(schema)
-        for name, field in properties_of(part).items()
-        if (choices := choices_of(field))
-    }
+    enums = enums_in(schema)
     for sentence in brief.prompt.sentences:
         for name, start in _fields_named(sentence, brief):
             if name not in names and name.lower() not in names:
@@ -81,7 +77,8 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
         yield from _foreign_values(sentence, enums)
 
 
-def _other_format(directive: Directive) -> str | None:
+def _other_format(directive: Directive, inner: str) -> str | None:
+    """`inner` is the schema's own words: a format that they name goes inside a field."""
     if directive.force is Force.FORBID:
         banned = re.split(r",? or |, ", directive.object)
         return "forbids JSON" if any(terms_of(part) - FILLER - _SHAPES == {"json"} for part in banned) else None
@@ -90,7 +87,7 @@ def _other_format(directive: Directive) -> str | None:
     if re.search(r"\b(?:not|rather than|instead of) (?:in |as )?json$", directive.object):
         return "forbids JSON"
     for choice in choices_in(directive):
-        if choice.subject in ("format", "layout") and not choice.scope - _SHAPES:
+        if choice.subject in ("format", "layout") and not choice.scope - _SHAPES and choice.words not in inner:
             return f"asks for {choice.words}"
     whole = _WHOLE_REPLY.fullmatch(f"{directive.verb} {directive.object}")
     return f"asks for {whole['shape']}" if whole else None

@@ -1,19 +1,8 @@
 """The names in a JSON Schema, read leniently."""
 
-from collections.abc import Iterator
 from typing import Any
 
-
-def schema_parts(schema: Any) -> Iterator[dict[str, Any]]:
-    """Every object in a schema, at any depth."""
-    pending = [schema]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, dict):
-            yield part
-            pending += part.values()
-        elif isinstance(part, list):
-            pending += part
+from ctx_audit.providers.schemas import subschemas
 
 
 def properties_of(schema: Any) -> dict[str, Any]:
@@ -33,4 +22,14 @@ def required_of(schema: Any) -> list[str]:
 
 def names_in(schema: Any) -> set[str]:
     """The property names and the enum values of a schema, at any depth."""
-    return {name for part in schema_parts(schema) for name in (*properties_of(part), *choices_of(part))}
+    return {name for _, part in subschemas(schema) for name in (*properties_of(part), *choices_of(part))}
+
+
+def descriptions_in(schema: Any) -> list[str]:
+    return [text for _, part in subschemas(schema) if isinstance(text := part.get("description"), str)]
+
+
+def enums_in(schema: Any) -> dict[str, list[str]]:
+    """The values of each property that lists some, at any depth."""
+    fields = (field for _, part in subschemas(schema) for field in properties_of(part).items())
+    return {name: choices for name, field in fields if (choices := choices_of(field))}
