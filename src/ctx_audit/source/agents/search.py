@@ -49,6 +49,8 @@ def _deep_recursion() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(limit)
         if collects:
+            gc.freeze()  # with the next line, this makes what is left old, so that it is not walked at once
+            gc.unfreeze()
             gc.enable()
 
 

@@ -1,5 +1,6 @@
 """Places in a module's syntax, and the variables in force there."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -32,7 +33,7 @@ class Site(NamedTuple):
 
 def sites_in(module: Module, lines: list[int]) -> Iterator[Site]:
     """Every node outside the functions and classes that hold none of `lines`, in source order."""
-    pending: list[tuple[n.Node, ...]] = [(node,) for node in reversed(module.body)]
+    pending: list[tuple[n.Node, ...]] = [(node,) for node in _holding(module.body, lines)]
     while pending:
         path = pending.pop()
         node = path[-1]
@@ -43,6 +44,17 @@ def sites_in(module: Module, lines: list[int]) -> Iterator[Site]:
         yield Site(module, path)
         below = [*n.children(node), *node.body] if isinstance(node, n.Function) else list(n.children(node))
         pending += [(*path, child) for child in reversed(below) if type(child) not in _LEAVES]
+
+
+def _holding(statements: list[n.Node], lines: list[int]) -> Iterator[n.Node]:
+    """From the last to the first, without the assignments, such as large tables, that hold none of `lines`."""
+    start = end = sys.maxsize
+    for node in reversed(statements):
+        line = node.at.line or 0
+        start, end = line, start if line < start else end
+        is_data = isinstance(node, n.Assign) and not isinstance(node.value, n.Function | n.Class)
+        if not is_data or bisect_left(lines, start) < bisect_left(lines, max(end, start + 1)):
+            yield node
 
 
 def scope_at(site: Site, evaluator: Evaluator) -> Scope:
