@@ -61,10 +61,27 @@ def test_runs_that_overlap_keep_each_others_counts(folder):
     assert [CountStore("o200k").get(digest) for digest in (ONE, TWO)] == [5, 7]
 
 
-def test_another_release_does_not_reuse_counts(folder, monkeypatch):
+def test_changed_code_does_not_reuse_counts(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "__file__", str(tmp_path / "store.py"))
+    monkeypatch.setattr(store, "_code_checksum", store._code_checksum.__wrapped__)
+    (tmp_path / "estimate.py").write_text("RATIO = 1")
     saved({ONE: 5})
-    monkeypatch.setattr(store, "__version__", "0.0")
+    assert CountStore("o200k").get(ONE) == 5
+    (tmp_path / "estimate.py").write_text("RATIO = 2")
     assert CountStore("o200k").get(ONE) is None
+
+
+def test_another_release_of_the_library_does_not_reuse_counts(folder, tmp_path, monkeypatch):
+    (tmp_path / "slicer").mkdir()
+    (tmp_path / "slicer/__init__.py").touch()
+    (tmp_path / "slicer-1.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    counts = CountStore("sliced", "slicer")
+    counts.put(ONE, 5)
+    counts.save()
+    assert CountStore("sliced", "slicer").get(ONE) == 5
+    (tmp_path / "slicer-1.0.dist-info").rename(tmp_path / "slicer-1.1.dist-info")
+    assert CountStore("sliced", "slicer").get(ONE) is None
 
 
 def test_the_file_is_bounded_and_keeps_the_newest(folder, monkeypatch):

@@ -9,6 +9,7 @@ from ctx_audit.providers.tokenizers import claude, estimate, gemma, openai
 from ctx_audit.providers.tokenizers.store import DIGEST_SIZE, CountStore
 
 TOKENIZERS = ("o200k", "cl100k", "claude-3", "claude-4.7", "claude-4.8", "gemma")
+_LIBRARIES = {"claude-3": "ctok", "claude-4.7": "ctok", "claude-4.8": "ctok", "gemma": "splintr"}
 
 
 class Counter:
@@ -36,7 +37,7 @@ class Counter:
 
     @cached_property
     def _store(self) -> CountStore:
-        return CountStore(self.name)
+        return CountStore(self.name, _LIBRARIES.get(self.name, "tiktoken"))
 
 
 @cache

@@ -8,11 +8,11 @@ import atexit
 import os
 import struct
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from zlib import crc32
-
-from ctx_audit import __version__
 
 DIGEST_SIZE = 12
 _FORMAT_VERSION = 1
@@ -29,14 +29,30 @@ def cache_folder() -> Path | None:
     return base / "ctx-audit" if base.is_absolute() else None
 
 
-class CountStore:
-    """One counter's counts by digest. New ones are saved when the process ends."""
+@cache
+def _code_checksum() -> int:
+    """Of this package's source, which also holds the hashes of its vocabularies."""
+    return crc32(b"".join([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]))
 
-    def __init__(self, counter: str) -> None:
+
+def _release(library: str) -> list[str]:
+    """The names of an installed library's metadata folders. importlib.metadata is too slow to import."""
+    spec = find_spec(library) if library else None
+    site = Path(spec.origin).parents[1] if spec and spec.origin else None
+    return sorted(path.name for path in site.glob(f"{library}*.dist-info")) if site else []
+
+
+class CountStore:
+    """One counter's counts by digest, valid for this code and this release of its `library`.
+
+    New ones are saved when the process ends.
+    """
+
+    def __init__(self, counter: str, library: str = "") -> None:
         folder = cache_folder()
         self._path = folder / f"counts-{_FORMAT_VERSION}-{counter}" if folder else None
-        # Another release may count differently, so its records fail the checksum.
-        self._salt = crc32(f"{__version__} {counter}".encode())
+        # Other code may count differently, so its records fail the checksum.
+        self._salt = crc32(f"{counter} {_release(library)}".encode(), _code_checksum())
         self._saved = self._read()
         self._used: dict[bytes, int] = {}
         self._changed = False
