@@ -28,6 +28,8 @@ TABLE = yaml.safe_load(Path(models.__file__).with_name("models.yaml").read_text(
         ("azure/gpt-4o-2024-08-06", "gpt-4o"),
         ("ft:gpt-4o-mini-2024-07-18:acme::abc123", "gpt-4o-mini"),
         ("gpt-35-turbo", "gpt-3.5-turbo"),
+        ("gpt-4-1-mini", "gpt-4.1-mini"),
+        ("gpt-4-1106-vision-preview", "gpt-4-turbo"),
         ("gpt-4-0613", "gpt-4"),
         ("gpt-4-0125-preview", "gpt-4-turbo"),
         ("openai:o3", "o3"),
@@ -49,6 +51,10 @@ def test_spellings_resolve_without_a_notice(spelling, model_id):
         ("claude-haiku-4-9", "claude-haiku-4-5"),
         ("sonnet", "claude-sonnet-5-6"),
         ("gpt-9-luna", "gpt-6-luna"),
+        ("gpt-7-lunar", "gpt-6-luna"),
+        ("gpt-5.7", "gpt-5.6-sol"),
+        ("gpt-5.6-cyber", "gpt-5.6-sol"),
+        ("gemini-3.5-flash-live", "gemini-3.5-flash"),
         ("gpt-5-codex", "gpt-5"),
         ("gemini-3.9-flash", "gemini-3.8-flash"),
         ("gemini-flash-lite-latest", "gemini-3.5-flash-lite"),
@@ -68,6 +74,13 @@ def test_a_model_of_no_known_family_has_no_invented_facts(name):
     facts = resolve_model(name)
     assert (facts.known, facts.window, facts.price(Usage(1000))) == (False, None, None)
     assert "unknown" in facts.notice
+
+
+def test_a_release_can_have_facts_of_its_own():
+    assert [resolve_model(f"gpt-4o-2024-{day}").input_price for day in ("05-13", "08-06")] == [5, 2.5]
+    assert [resolve_model(name).window for name in ("gpt-5-chat-latest", "gpt-5")] == [128_000, 272_000]
+    for model_id, releases in TABLE["releases"].items():
+        assert all(models._listed(model_id, sign) != resolve_model(model_id) for sign in releases)
 
 
 def test_a_typo_gets_the_near_name():

@@ -11,6 +11,7 @@ _RELEASE = re.compile(
 )
 _CLAUDE_LINES = "opus|sonnet|haiku|fable|mythos"
 _CLAUDE_VERSION_FIRST = re.compile(rf"^claude-(\d(?:-\d+)?)-({_CLAUDE_LINES})")
+_GPT_WITHOUT_DOT = re.compile(r"^gpt-([3-9])-?(\d)\b")  # as deployments on Azure are named
 _LINEAGES = (
     ("claude", re.compile(r"claude(?:-(?P<variant>[a-z]{2,}))?(?:-v?(?P<version>\d+(?:-\d\d?\b)?))?(?:-.+)?")),
     ("gpt", re.compile(r"gpt-(?P<version>\d(?:\.\d+)?)(?!\d)-?(?P<variant>.*)")),
@@ -37,6 +38,7 @@ def plain_id(name: str) -> str:
         name = f"claude-{name}"
     if name.startswith("claude-"):
         return _CLAUDE_VERSION_FIRST.sub(r"claude-\2-\1", name.replace(".", "-")).removesuffix("-0")
+    name = _GPT_WITHOUT_DOT.sub(r"gpt-\1.\2", name)
     return re.sub(r"^(gemini-[3-9]|gpt-\d)\.0\b", r"\1", name)
 
 

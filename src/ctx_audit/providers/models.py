@@ -110,38 +110,50 @@ def _resolve(name: str | None) -> ModelFacts:
     model_id = plain_id(name)
     for spelling in (model_id, re.sub(r"-\d{4}$", "", model_id)):  # as in gpt-4-0613
         if (listed := table["aliases"].get(spelling, spelling)) in table["models"]:
-            return _listed(listed)
+            return _listed(listed, name)
     if relative := _closest_relative(lineage(model_id)):
         reason = f"is not in the model table of {table['date']}" if lineage(model_id).version else "names no version"
         notice = f"{name} {reason}, so the facts of {relative} are assumed"
-        return replace(_listed(relative), id=model_id, like=relative, notice=notice)
+        return replace(_listed(relative, name), id=model_id, like=relative, notice=notice)
     notice = f"{name} is an unknown model: its tokens are estimated with o200k, and it has no window or price"
     return ModelFacts(name, known=False, notice=notice, tokenizer_confirmed=False)
 
 
 def _closest_relative(wanted: Lineage) -> str | None:
-    """The family's listed model that shares most of the variant's name, then the newest that is no newer."""
+    """The family's listed model that shares most of the variant's name, then the newest that is no newer.
+
+    None for a misspelling: an id that is a listed one once its words are corrected.
+    """
     if not wanted.family:
         return None
-    words = set(wanted.variant.split("-"))
+    family: dict[str, Lineage] = {
+        name: found for name in _table()["models"] if (found := lineage(name)).family == wanted.family
+    }
+    listed_words = {word for relative in family.values() for word in relative.variant.split("-")}
+    corrected = [(get_close_matches(word, listed_words, 1, 0.8) or [word])[0] for word in wanted.variant.split("-")]
+    if (meant := wanted._replace(variant="-".join(corrected))) != wanted and meant in family.values():
+        return None
+    words = set(corrected)
 
     def closeness(model_id: str) -> tuple[Any, ...]:
-        _, version, variant = lineage(model_id)
+        _, version, variant = family[model_id]
         own_words = set(variant.split("-")) - {""}
+        shared, is_part = len(own_words & words), own_words <= words
         if wanted.version and version > wanted.version:
-            return (False, own_words <= words, len(own_words & words), [-number for number in version])
+            return (False, is_part, shared, [-number for number in version])
         # A new generation's cache rules and tokenizer matter more than a variant's name.
         generation = version[:1] if wanted.version and wanted.family != "claude" else ()
-        return (True, generation, own_words <= words, len(own_words & words), version)
+        return (True, generation, shared * is_part, shared, version, is_part)
 
-    family: list[str] = [model_id for model_id in _table()["models"] if lineage(model_id).family == wanted.family]
-    listed_words = {word for model_id in family for word in lineage(model_id).variant.split("-")}
-    is_typo = any(get_close_matches(word, listed_words, cutoff=0.75) for word in words - listed_words)
-    return None if is_typo else max(family, key=closeness)
+    return max(family, key=closeness)
 
 
-def _listed(model_id: str) -> ModelFacts:
-    return ModelFacts(model_id, **_fields(_table()["models"][model_id]))
+def _listed(model_id: str, name: str = "") -> ModelFacts:
+    """`name` is the id as written, which may tell of a release with facts of its own."""
+    entry = _table()["models"][model_id]
+    for sign, changes in _table()["releases"].get(model_id, {}).items():
+        entry = entry | changes if sign in name.lower() else entry
+    return ModelFacts(model_id, **_fields(entry))
 
 
 def _fields(entry: Mapping[str, Any]) -> dict[str, Any]:

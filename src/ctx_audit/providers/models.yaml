@@ -1,18 +1,22 @@
 # Model facts. The fields are those of ModelFacts in models.py. Prices are US dollars per million tokens;
-# cache rates and tiers multiply them. `source` names keys of `sources`. `tool_preamble` and the tokens for each
-# image patch are fitted to recorded bills where there were any; a model without bills has its generation's.
+# cache rates and tiers multiply them. `source` names keys of `sources`. From Claude 5 on, a model whose
+# `tool_preamble` is not published has Opus 5's, and a cache minimum that is not published is its predecessor's.
 version: 1
 date: "2026-12-25"
 default: gpt-5.6-sol  # the newest OpenAI model whose tokenizer is confirmed
 
 sources:
   anthropic: https://platform.claude.com/docs/en/ (about-claude/pricing, build-with-claude/prompt-caching and context-windows)
+  anthropic-2024: https://docs.anthropic.com/en/docs/tool-use-pricing-and-tokens, and the pricing page of mid 2025, for tool preambles
+  anthropic-1194: the caching guide as quoted in https://github.com/anthropics/anthropic-sdk-python/issues/1194, for cache minimums
+  truefoundry: https://docs.truefoundry.com/gateway/chat-completions-prompt-caching, for cache minimums, at second hand
   anthropic-models: https://platform.claude.com/docs/en/models/
   openai: https://developers.openai.com/api/docs/guides/ (prompt-caching, images-vision)
   google: https://ai.google.dev/gemini-api/docs/ (caching, media-resolution)
   genai-prices: the data bundled with genai-prices 0.4.0, at second hand
   litellm: model_prices_and_context_window_backup.json of litellm 1.114.2, at second hand
   litellm-60238: https://github.com/BerriAI/litellm/discussions/60238, at second hand
+  fitted: recorded bills of the model or its closest relative, for tool preambles and the tokens of an image patch
 
 generations:
   - &claude-3
@@ -27,6 +31,8 @@ generations:
     cache_lifetime_long: 3600
     tool_preamble: [496, 588]
     source: anthropic, genai-prices
+  # Anthropic published 346 and 313 for these; Sonnet 4 and 3.7 were billed otherwise.
+  - &claude-4 {<<: *claude-3, tool_preamble: [313, 315], source: "genai-prices, anthropic-1194, fitted"}
   - &claude-4-6
     <<: *claude-3
     window: 1000000
@@ -48,7 +54,7 @@ generations:
     provider: openai
     tokenizer: cl100k
     image_tiles: [85, 170]
-    source: openai, genai-prices, litellm
+    source: openai, genai-prices, litellm, fitted
   - &gpt-4o
     <<: *gpt-4
     tokenizer: o200k
@@ -79,13 +85,14 @@ generations:
   - &gemini-2-5 {<<: *gemini, cache_minimum: 2048, cache_read: 0.1}
   - &gemini-3 {<<: *gemini-2-5, cache_minimum: 4096}
   - &gemini-4 {<<: *gemini-3, cache_read: 0.05, tokenizer_confirmed: false}
-  - &other {provider: other, tokenizer: o200k, tokenizer_confirmed: false, image_tiles: [85, 170], source: "genai-prices, litellm"}
+  - &other {provider: other, tokenizer: o200k, tokenizer_confirmed: false, image_tiles: [85, 170], source: "genai-prices, litellm, fitted"}
 
 models:
   claude-fable-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
   claude-fable-5-1: {<<: *claude-5-5, input_price: 10, output_price: 50, cache_read: 0.025, refuses: [prefill, forced-tool, edited-thinking-prefix]}
   claude-fable-5: {<<: *claude-5, input_price: 10, output_price: 50}
   claude-mythos-5-2: {<<: *claude-5-5, input_price: 8, output_price: 40, cache_read: 0.025}
+  claude-mythos-5-1: {<<: *claude-5, input_price: 10, output_price: 50, cache_read: 0.025, source: litellm}
   claude-mythos-5: {<<: *claude-5, input_price: 10, output_price: 50}
   claude-opus-5-6: {<<: *claude-5-5, input_price: 4, output_price: 20, source: litellm-60238}
   claude-opus-5-5: {<<: *claude-5-5, input_price: 4, output_price: 20, refuses: [prefill, forced-tool, edited-thinking-prefix]}
@@ -94,22 +101,22 @@ models:
   claude-opus-4-7: {<<: *claude-5, input_price: 5, output_price: 25, tokenizer: claude-4.7, cache_minimum: 2048, tool_preamble: [675, 804]}
   claude-opus-4-6: {<<: *claude-4-6, input_price: 5, output_price: 25, cache_minimum: 4096}
   claude-opus-4-5: {<<: *claude-3, input_price: 5, output_price: 25, cache_minimum: 4096, keeps_thinking: true}
-  claude-opus-4-1: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
-  claude-opus-4: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [313, 315]}
-  claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [533, 281]}
+  claude-opus-4-1: {<<: *claude-4, input_price: 15, output_price: 75}
+  claude-opus-4: {<<: *claude-4, input_price: 15, output_price: 75}
+  claude-opus-3: {<<: *claude-3, input_price: 15, output_price: 75, tool_preamble: [533, 281], source: "genai-prices, truefoundry, anthropic-2024, fitted"}
   claude-sonnet-5-6: {<<: *claude-5-5, input_price: 2, output_price: 10, source: "anthropic-models, litellm-60238"}
   claude-sonnet-5-5: {<<: *claude-5-5, input_price: 2, output_price: 10, refuses: [prefill, forced-tool, edited-thinking-prefix]}
   claude-sonnet-5: {<<: *claude-5, input_price: 2, output_price: 10, cache_minimum: 1024, tool_preamble: [354, 474]}
   claude-sonnet-4-6: {<<: *claude-4-6, input_price: 3, output_price: 15}
   claude-sonnet-4-5: {<<: *claude-3, input_price: 3, output_price: 15}
-  claude-sonnet-4: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
-  claude-sonnet-3-7: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
-  claude-sonnet-3-5: {<<: *claude-3, input_price: 3, output_price: 15, tool_preamble: [313, 315]}
-  claude-sonnet-3: {<<: *claude-3, input_price: 3, output_price: 15, cache_minimum: null, tool_preamble: [159, 235]}
+  claude-sonnet-4: {<<: *claude-4, input_price: 3, output_price: 15}
+  claude-sonnet-3-7: {<<: *claude-4, input_price: 3, output_price: 15}
+  claude-sonnet-3-5: {<<: *claude-4, input_price: 3, output_price: 15, source: "genai-prices, truefoundry, fitted"}
+  claude-sonnet-3: {<<: *claude-3, input_price: 3, output_price: 15, cache_minimum: null, tool_preamble: [159, 235], source: "genai-prices, anthropic-2024"}
   claude-haiku-5-5: {<<: *claude-5, input_price: 0.1, output_price: 0.5, tier: [100000, 5, 5], source: "anthropic-models, genai-prices, litellm"}
   claude-haiku-4-5: {<<: *claude-3, input_price: 1, output_price: 5, cache_minimum: 4096}
-  claude-haiku-3-5: {<<: *claude-3, input_price: 0.8, output_price: 4, cache_minimum: 2048, tool_preamble: [264, 355]}
-  claude-haiku-3: {<<: *claude-3, input_price: 0.25, output_price: 1.25, cache_minimum: 2048, tool_preamble: [264, 340]}
+  claude-haiku-3-5: {<<: *claude-3, input_price: 0.8, output_price: 4, cache_minimum: 2048, tool_preamble: [264, 355], source: "genai-prices, anthropic-1194, fitted"}
+  claude-haiku-3: {<<: *claude-3, input_price: 0.25, output_price: 1.25, cache_read: 0.12, cache_write: 1.2, cache_minimum: 2048, tool_preamble: [264, 340], source: "genai-prices, anthropic-1194, anthropic-2024"}
 
   gpt-6.3-astra: {<<: *gpt-6, input_price: 8, output_price: 40, cache_read: 0.05}
   gpt-6.2-astra: {<<: *gpt-6, input_price: 8, output_price: 40, cache_read: 0.05}
@@ -143,8 +150,8 @@ models:
   gpt-4.1-nano: {<<: *gpt-4-1, input_price: 0.1, output_price: 0.4, image_patches: [1536, 2.46]}
   gpt-4o: {<<: *gpt-4o, input_price: 2.5, output_price: 10}
   gpt-4o-mini: {<<: *gpt-4o, input_price: 0.15, output_price: 0.6, image_tiles: [2833, 5667]}
-  gpt-audio: {<<: *gpt-4o, input_price: 2.5, output_price: 10, cache_minimum: null}
-  gpt-audio-mini: {<<: *gpt-4o, input_price: 0.6, output_price: 2.4, cache_minimum: null}
+  gpt-audio: {<<: *gpt-4o, input_price: 2.5, output_price: 10, cache_read: 1, cache_minimum: null}
+  gpt-audio-mini: {<<: *gpt-4o, input_price: 0.6, output_price: 2.4, cache_read: 1, cache_minimum: null}
   gpt-4-turbo: {<<: *gpt-4, input_price: 10, output_price: 30, window: 128000}
   gpt-4-32k: {<<: *gpt-4, input_price: 60, output_price: 120, window: 32000}
   gpt-4: {<<: *gpt-4, input_price: 30, output_price: 60, window: 8192}
@@ -171,26 +178,46 @@ models:
   gemini-3.1-flash-lite: {<<: *gemini-3, input_price: 0.25, output_price: 1.5}
   gemini-3-pro: {<<: *gemini-3, input_price: 2, output_price: 12, tier: [200000, 2, 1.5]}
   gemini-3-flash: {<<: *gemini-3, input_price: 0.5, output_price: 3}
-  gemini-2.5-pro: {<<: *gemini-2-5, input_price: 1.25, output_price: 10, tier: [200000, 2, 1.5], source: "google, litellm"}
+  # These are Vertex's prices. Since 2026-12-01 the Gemini API answers and bills this id as 3.8 Flash.
+  gemini-2.5-pro: {<<: *gemini-2-5, input_price: 1.25, output_price: 10, tier: [200000, 2, 1.5], source: "google, litellm, genai-prices"}
   gemini-2.5-flash: {<<: *gemini-2-5, input_price: 0.3, output_price: 2.5}
   gemini-2.5-flash-lite: {<<: *gemini-2-5, input_price: 0.1, output_price: 0.4}
   gemini-2.0-flash: {<<: *gemini, input_price: 0.1, output_price: 0.4, cache_read: 0.25}
   gemini-2.0-flash-lite: {<<: *gemini, input_price: 0.075, output_price: 0.3}
-  gemini-1.5-pro: {<<: *gemini, input_price: 1.25, output_price: 5, cache_read: 0.25, tier: [128000, 2, 2], window: 2000000}
-  gemini-1.5-flash: {<<: *gemini, input_price: 0.075, output_price: 0.3, cache_read: 0.25, tier: [128000, 2, 2]}
+  gemini-1.5-pro: {<<: *gemini, input_price: 1.25, output_price: 5, tier: [128000, 2, 2], window: 1000000, source: genai-prices}
+  gemini-1.5-flash: {<<: *gemini, input_price: 0.075, output_price: 0.3, cache_read: 0.25, tier: [128000, 2, 2], window: 1000000, source: genai-prices}
 
   nova-2-lite: {<<: *other, input_price: 0.3, output_price: 2.5, cache_read: 0.25, window: 1000000, tool_preamble: [858, 858]}
   nova-premier: {<<: *other, input_price: 2.5, output_price: 12.5, cache_read: 0.25, window: 1000000}
   nova-pro: {<<: *other, input_price: 0.8, output_price: 3.2, cache_read: 0.25, window: 300000, tool_preamble: [370, 370]}
   nova-lite: {<<: *other, input_price: 0.06, output_price: 0.24, cache_read: 0.25, window: 300000, tool_preamble: [370, 370]}
   nova-micro: {<<: *other, input_price: 0.035, output_price: 0.14, cache_read: 0.25, window: 128000, tool_preamble: [370, 370]}
-  gpt-oss-120b: {<<: *other, window: 131072}
+  gpt-oss-120b: {<<: *other, window: 131072}  # open weights: each host has its own price
   gpt-oss-20b: {<<: *other, window: 131072}
+
+# What differs for an id that holds these characters.
+releases:
+  claude-sonnet-3-5:
+    "20240620": {tool_preamble: [294, 261], source: "genai-prices, truefoundry, anthropic-2024"}
+  gpt-5: &chat {-chat: {window: 128000}}
+  gpt-5.1: *chat
+  gpt-5.2: *chat
+  gpt-5.3-codex: *chat
+  gpt-4o:
+    "2024-05-13": &first-gpt-4o {input_price: 5, output_price: 15, cache_read: 1, cache_minimum: null}
+    chatgpt: *first-gpt-4o
+    "ft:": {input_price: 3.75, output_price: 15}
+  gpt-4o-mini: {"ft:": {input_price: 0.3, output_price: 1.2}}
+  gpt-3.5-turbo:
+    "-0613": {input_price: 1.5, output_price: 2}
+    "-1106": {input_price: 1, output_price: 2}
+    -16k: {input_price: 3, output_price: 4}
+  o1: {-preview: {window: 128000}}
 
 aliases:
   gpt-5.6: gpt-5.6-sol
-  gpt-35-turbo: gpt-3.5-turbo
   gpt-4-0125: gpt-4-turbo
   gpt-4-1106: gpt-4-turbo
+  gpt-4-1106-vision: gpt-4-turbo
   gpt-4-vision: gpt-4-turbo
   chatgpt-4o: gpt-4o
