@@ -39,6 +39,9 @@ def empty_text(block: Block, ends_message: bool) -> Iterator[Refusal]:
     """Claude's refusal. It lets whitespace pass beside other content."""
     if not isinstance(block.content, Text) or isinstance(block.content, Document):
         return
+    # The error once named all messages without content; in reports from 2026 it names the user's alone.
+    if block.role is Role.ASSISTANT and (block.origin.pointer or "").endswith("/content"):
+        return
     if not block.text or (block.opens_message and ends_message and block.text.isspace()):
         fault = "a message of whitespace alone" if block.text else "an empty text block"
         yield Refusal(fault, "leave the block out, and its message if nothing else is in it", block.origin, "empty")

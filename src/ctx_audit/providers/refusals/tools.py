@@ -22,7 +22,8 @@ _NAMES = {
 _CLAUDE_PARAMETER = re.compile(r"[a-zA-Z0-9_.-]{1,64}")
 _COMBINATORS = ("anyOf", "oneOf", "allOf")
 _MOST_GEMINI_TOOLS = 512
-_UNKNOWN_TO_GEMINI = ("$schema", "$ref", "$defs", "const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames")
+# Not $ref and $defs: errors reported in 2026 show that some endpoints follow references.
+_UNKNOWN_TO_GEMINI = ("$schema", "const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames")
 
 
 def name_refusals(call: Call, target: Target) -> Iterator[Refusal]:
@@ -47,7 +48,7 @@ def schema_refusals(call: Call, target: Target) -> Iterator[Refusal]:
     strict_schemas = []
     for tool, block in _own_tools(call):
         faults = list(_parameter_faults(tool, block, call, target))
-        if tool.strict and not faults:
+        if tool.strict and tool.schema and not faults:
             faults += strict.faults_in(tool.schema, target)
             strict_schemas.append(tool.schema)
         yield from _placed(faults, tool.name, block.origin.below(tool.schema_pointer))
