@@ -35,6 +35,28 @@ def test_typescript():
     ]
 
 
+@pytest.mark.parametrize(
+    ("field", "lines"),
+    [
+        ({"type": "integer", "minimum": 0, "format": "uint8"}, ["a?: number, // minimum: 0"]),
+        ({"type": "string", "default": "x", "pattern": "^x"}, ['a?: string, // default: "x", pattern: /^x/']),
+        ({"anyOf": [{"type": "string"}, {"type": "null"}], "default": None}, ["a?: string | null, // default: null"]),
+        ({"type": "string", "nullable": True, "title": "A"}, ["// A", "a?: string | null,"]),
+        (
+            {"type": ["string", "null"], "description": "Why"},
+            ["// Why", "a?:", "// Why", " | string", "// Why", " | null", ","],
+        ),
+        ({"type": "array", "items": {"type": "string", "title": "B"}}, ["a?: Array<", "// B", "string", ">,"]),
+        (
+            {"type": "object", "additionalProperties": {"type": "string"}, "examples": [{}]},
+            ["// Examples:", "// - {}", "a?: { [key: string]: string },"],
+        ),
+    ],
+)
+def test_typescript_of_a_field(field, lines):
+    assert declaration(Tool("f", "", to_json({"properties": {"a": field}}))).splitlines()[3:-1] == lines
+
+
 def test_python():
     lines = stub(TOOL).splitlines()
     assert lines[:2] == ["@dataclasses.dataclass(kw_only=True)", "class PlanTripStops:"]

@@ -9,11 +9,11 @@ from ctx_audit.model import Api, AuditError, Call, Problem
 from ctx_audit.providers import count_request
 from ctx_audit.providers.claude_api import Unreachable, claude_api
 from ctx_audit.providers.model_ids import claude_api_id
-from ctx_audit.providers.settings import dig, members
 from ctx_audit.providers.unknowns import unknown_settings
 from ctx_audit.readers.dialects.calls import CallParser
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.json_positions import pointer_keys
+from ctx_audit.shapes import as_dict, dig
 from ctx_audit.wording import listed
 
 _PAUSE = 60 / 2000  # seconds; the lowest tier allows 2,000 counts a minute
@@ -58,5 +58,5 @@ def _sent_body(call: Call) -> dict[str, Any]:
     if not (call.verbatim and call.api is Api.ANTHROPIC and origin.inner is None and os.path.isfile(origin.path)):
         return {}
     record = next((record for place, record in InputFile(origin.path).records() if place.line == origin.line), None)
-    body = members(dig(record, *pointer_keys(origin.pointer or "")))
+    body = as_dict(dig(record, *pointer_keys(origin.pointer or "")))
     return body if "messages" in body else {}

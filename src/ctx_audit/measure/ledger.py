@@ -24,6 +24,7 @@ class _Tally(NamedTuple):
     tokens: int = 0
     thinking: int = 0  # the part of `tokens` that is reasoning
     earlier_thinking: int = 0  # the part of `thinking` from before the current turn
+    replies: int = 0  # messages of the assistant that open with text
     extras: _Extras = _Extras()
 
 
@@ -70,7 +71,7 @@ class Ledger:
         if end > head:
             tally = self._tally(call.history.first(end - head))
             dropped = 0 if self._framing.model.keeps_thinking else min(tally.thinking, whole.earlier_thinking)
-            tokens += frame.ahead_of_history + tally.tokens - dropped
+            tokens += frame.ahead_of_history + tally.tokens + tally.replies * frame.each_reply - dropped
             if loaded := tally.extras.loaded:
                 tokens += sum([self._loading(block, loaded) for block in call.tools])
         return tokens + (frame.closing if position is None else 0)
@@ -97,11 +98,12 @@ class Ledger:
             pending.append((link, link.block, link.parent))
             link = link.parent
         tally = self._links.get(link) or _Tally()
-        tokens, thinking, earlier_thinking, extras = tally
+        tokens, thinking, earlier_thinking, replies, extras = tally
         for link, block, parent in reversed(pending):
             content = block.content
             size = self.content(content)
             tokens += size + self._framing.ahead_of(block, parent)
+            replies += block.role is Role.ASSISTANT and block.opens_message and type(content) is Text and size > 0
             if isinstance(content, Thinking):
                 thinking += size
             elif thinking and _starts_turn(block):
@@ -109,7 +111,7 @@ class Ledger:
             for part in content.parts if isinstance(content, ToolResult) else (content,):
                 if type(part) is not Text and (type(part) is not ToolCall or part.signed):
                     extras = self._with(part, extras)
-            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, extras)
+            tally = self._links[link] = _Tally(tokens, thinking, earlier_thinking, replies, extras)
         return tally
 
     def _with(self, content: Content, extras: _Extras) -> _Extras:

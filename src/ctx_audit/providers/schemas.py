@@ -14,6 +14,7 @@ _APPLICATORS = frozenset(
     | {"additionalProperties", "unevaluatedProperties", "propertyNames"}
     | {"anyOf", "any_of", "oneOf", "allOf", "not", "if", "then", "else"}
 )
+_PROTOBUF_TYPES = dict(enumerate(("string", "number", "integer", "boolean", "array", "object", "null"), start=1))
 
 
 def reference_keys(reference: str) -> list[str]:
@@ -52,8 +53,10 @@ def subschemas(root: Any) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 
 def types_of(schema: dict[str, Any]) -> list[str]:
-    """In lower case: Gemini writes them in capitals."""
+    """In lower case: Gemini writes them in capitals, and its protobuf clients as numbers."""
     kind = schema.get("type")
+    if type(kind) is int:
+        kind = _PROTOBUF_TYPES.get(kind)
     return [name.lower() for name in (as_list(kind) or [kind]) if isinstance(name, str)]
 
 

@@ -53,6 +53,8 @@ class ClaudeFraming(Framing):
     def tool(self, tool: Tool) -> int:
         fields: dict[str, Any] = {"description": tool.description} if tool.description else {}
         fields |= {"name": tool.name, "parameters": tool.schema}
+        if examples := dig(decoded(tool.extra_json), "input_examples"):
+            fields["examples"] = examples
         definition = json.dumps(fields, sort_keys=True, ensure_ascii=False)
         return self.count(f"<function>{definition}</function>\n") + 1
 

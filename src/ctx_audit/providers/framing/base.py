@@ -34,6 +34,7 @@ class Frame(NamedTuple):
     ahead_of_system: int = 0
     ahead_of_history: int = 0
     closing: int = 0  # opens the reply, and is never cached
+    each_reply: int = 0  # added to every text reply in the history
 
 
 class Framing(ABC):

@@ -7,11 +7,12 @@ from ctx_audit.model import Block, Call, History, Media, OutputSchema, Tool, Too
 from ctx_audit.providers.framing.base import Frame, Framing, decoded
 from ctx_audit.providers.framing.images import gemini_image, tiled_gemini_image
 from ctx_audit.providers.framing.python_stub import stub
-from ctx_audit.providers.schemas import subschemas
+from ctx_audit.providers.schemas import subschemas, types_of
 from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _QUOTE = "<unused0>"  # stands for the one-token delimiter around a string
 _CONTROL_TOKENS = 2  # around a declaration, a call or a result
+_UNSHOWN_KEYWORDS = ("additionalProperties", "additional_properties", "$schema")
 
 
 class GeminiFraming(Framing):
@@ -66,7 +67,7 @@ class PythonGeminiFraming(GeminiFraming):
 class VertexFraming(GeminiFraming):
     def tool(self, tool: Tool) -> int:
         tokens = self.count(tool.name) + self.count(tool.description)
-        if tool.schema_pointer == "/parametersJsonSchema":  # not billed
+        if "json" in tool.schema_pointer.lower():  # parametersJsonSchema, in either case, is not billed
             return tokens
         return tokens + self._schema(tool.schema) + self._schema(dig(decoded(tool.extra_json), "response"))
 
@@ -93,7 +94,9 @@ class VertexFraming(GeminiFraming):
         for _, schema in subschemas(root):
             words = [schema.get("description"), schema.get("format"), *as_dict(schema.get("properties"))]
             words += as_list(schema.get("enum")) + as_list(schema.get("required"))
-            tokens += ("type" in schema) + sum([self.count(as_str(word)) for word in words])
+            words += as_list(schema.get("propertyOrdering") or schema.get("property_ordering"))
+            tokens += bool(schema.get("type")) + sum([self.count(as_str(word)) for word in words])
+            tokens += 0 if schema.get("example") is None else self._leaves(schema["example"])
         return tokens
 
     def _leaves(self, value: Any) -> int:
@@ -107,12 +110,10 @@ class VertexFraming(GeminiFraming):
 def _declared(schema_json: str) -> Any:
     root = json.loads(schema_json)
     for _, schema in list(subschemas(root)):
-        for key in [
-            key for key, value in schema.items() if value in ({}, []) or key in ("additionalProperties", "$schema")
-        ]:
+        for key in [key for key, value in schema.items() if value in (None, "", {}, []) or key in _UNSHOWN_KEYWORDS]:
             del schema[key]
-        if isinstance(schema.get("type"), str):
-            schema["type"] = schema["type"].upper()
+        if len(kinds := types_of(schema)) == 1:
+            schema["type"] = kinds[0].upper()
     return root
 
 

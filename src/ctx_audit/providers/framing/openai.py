@@ -26,6 +26,7 @@ from ctx_audit.providers.schemas import subschemas
 from ctx_audit.providers.settings import tool_choice
 from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
+_EMPTY = Text("")
 _MESSAGE = 4
 _CHANNEL = 2  # a reasoning model's reply names its channel
 _FORCED_TOOL = 7
@@ -141,6 +142,8 @@ class ResponsesFraming(_OpenAIFraming):
 
     def frame(self, call: Call, cited: bool) -> Frame:
         frame = super().frame(call, cited)
+        if call.system and not call.system[0].text and (call.system[0].origin.pointer or "").endswith("/instructions"):
+            frame = frame._replace(ahead_of_system=frame.ahead_of_system - _MESSAGE)  # empty ones make no message
         forced = self._generation == "gpt-4" and tool_choice(call.settings).forced
         return frame._replace(closing=frame.closing + (self._forced_tool(call) or 8 * forced))
 
@@ -168,25 +171,35 @@ class ChatFraming(_OpenAIFraming):
         frame = super().frame(call, cited)
         if self._generation != "gpt-4":
             return frame
-        # GPT-4 reads the system prompt, the tools and the schema as one message, and its reply names the schema.
+        # GPT-4 reads the system prompt, the tools and the schema as one message, and its replies name the schema.
         joins = max(bool(call.tools) + bool(call.output_schema) + bool(call.system) - 1, 0)
         system = frame.ahead_of_system - _MESSAGE * joins
         if call.system and joins:
             system += self.seam(call.system[-1].text, "\n\n")
-        closing = frame.closing + self._forced_tool(call)
-        if call.output_schema and isinstance(schema := call.output_schema.content, OutputSchema) and not call.tools:
-            closing += self.count(schema.name) + 1
-        return frame._replace(ahead_of_system=system, closing=closing)
+        closing, each_reply = frame.closing + self._forced_tool(call), 0
+        if call.output_schema and isinstance(schema := call.output_schema.content, OutputSchema):
+            closing += 0 if call.tools else self.count(schema.name) + 1
+            each_reply = self.count(schema.name) + 2
+        return frame._replace(ahead_of_system=system, closing=closing, each_reply=each_reply)
 
     def ahead_of(self, block: Block, earlier: History) -> int:
         """Parallel calls become one call of a wrapper, and their results one list."""
+        previous = earlier.block
+        if isinstance(block.content, ToolCall) and not block.opens_message and previous and previous.content == _EMPTY:
+            return self._costs.call - self._ahead_of_text(previous, None)  # `content: ""` beside calls is no message
         if isinstance(result := block.content, ToolResult):
             call, siblings = call_behind(result, earlier)
             if call and siblings > 1:
                 wrapper = self.count(f'{{"recipient_name":"functions.{call.name}","parameters":') - self.count(
                     f".{call.name}"
                 )
-                escaping = self.count(to_json(result.text)) - self.count(result.text)
-                is_first = not (earlier.block and isinstance(earlier.block.content, ToolResult))
+                escaping = self.count(self._listed(result.text)) - self.count(result.text)
+                is_first = not (previous and isinstance(previous.content, ToolResult))
                 return wrapper + escaping - self._costs.call + is_first * (_PARALLEL_CALLS + self._costs.call)
         return super().ahead_of(block, earlier)
+
+    def _listed(self, result: str) -> str:
+        """A result in that list. JSON is parsed and written again, and only gpt-4o-mini was seen to get ASCII."""
+        value = decoded(result)
+        is_ascii = self.model.lineage[1:] == ((4,), "o-mini")
+        return json.dumps(value if isinstance(value, dict | list) else result, ensure_ascii=is_ascii)

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ctx_audit.model import Api
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _MODEL_IN_URL = re.compile(r"/models?/(.+?)(?::[a-z][A-Za-z]+|/converse|/invoke)|/deployments/([^/]+)")
 _BEDROCK_FIELDS = {"toolConfig", "inferenceConfig", "modelId", "additionalModelRequestFields"}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from ctx_audit.model import Block, Content, Mark, Origin
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 _MARK_KEYS = ("cache_control", "cachePoint", "prompt_cache_breakpoint")
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ctx_audit.model import Block, Mark, Origin, OutputSchema, Role, Tool, to_json
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.readers.shapes import first_key
+from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 _DECLARATION_KEYS = ("functionDeclarations", "function_declarations")
@@ -53,9 +54,7 @@ def parse_tools(tools: Any, origin: Origin) -> Parsed:
 
 def parse_output_schema(body: dict[str, Any], origin: Origin) -> Block | None:
     for keys in _OUTPUT_FORMATS:
-        holder = body
-        for key in keys:
-            holder = as_dict(holder.get(key))
+        holder = as_dict(dig(body, *keys))
         key = first_key(holder, *_OUTPUT_SCHEMA_KEYS)
         if value := _decoded_schema(holder.get(key)):
             name, description = as_str(holder.get("name")), as_str(holder.get("description"))
@@ -96,13 +95,10 @@ def _tool(definition: dict[str, Any], namespace: str) -> Tool:
     schema, pointer = definition.get(key), f"/{key}"
     if key == "inputSchema" and as_dict(schema).keys() == {"json"}:
         schema, pointer = definition[key]["json"], "/inputSchema/json"
-    kind = as_str(definition.get("type")) or ("" if "name" in definition else str(next(iter(definition), "")))
+    fields = [field for field, value in definition.items() if value is not None]
+    kind = as_str(definition.get("type")) or ("" if "name" in definition else str(next(iter(fields), "")))
     builtin = "" if kind in ("function", "custom") else kind
-    extra = {
-        field: value
-        for field, value in definition.items()
-        if value is not None and field != key and field not in _PARSED_KEYS and field not in _CLIENT_KEYS
-    }
+    extra = {field: definition[field] for field in fields if field != key and field not in _PARSED_KEYS | _CLIENT_KEYS}
     return Tool(
         name=as_str(definition.get("name")) or builtin,
         description=as_str(definition.get("description")),
