@@ -38,3 +38,7 @@ def test_stretches_cover_any_text_exactly_once(pieces):
     assert (stretches[0][0], stretches[-1][1]) == (0, len(text))
     assert all(before[1] == after[0] for before, after in pairwise(stretches))
     assert all(section is None or section.start <= start < end <= section.end for start, end, section in stretches)
+
+
+def test_tags_nested_without_end_stop_being_sections():
+    assert len(sections_of("<a>" * 20_000 + "x" + "</a>" * 20_000)) == 16

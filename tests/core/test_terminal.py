@@ -80,3 +80,12 @@ def test_rules_and_explain():
     assert all(rule["name"] in cli("rules").out for rule in listed[::10])
     assert "trim_at" in cli("explain", "budget/near-limit").out
     assert "did you mean budget/exceeded?" in cli("explain", "budget/exceded").err
+
+
+@pytest.mark.parametrize(("arguments", "code"), [([COACH / "calls.jsonl"], 1), (["--select", "x", "-f", "json"], 2)])
+def test_a_closed_pipe_leaves_the_exit_status_alone(arguments, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, "-m", "ctx_audit", *arguments], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, b"Pipe" in done.stderr) == (code, False)

@@ -11,8 +11,8 @@ import typer
 
 from ctx_audit import __version__
 from ctx_audit.cli import commands
+from ctx_audit.cli.output import emit, emit_problems
 from ctx_audit.model import AuditError
-from ctx_audit.report.printable import printable
 
 _DEFAULT = "check"
 _ROOT_FLAGS = {"--help", "-h", "--version", "--install-completion", "--show-completion"}
@@ -46,8 +46,8 @@ def run_app(args: list[str]) -> None:
             from ctx_audit.engine.results import Audit
             from ctx_audit.report.json import as_json, dump
 
-            print(dump(as_json(Audit(errors=[error.problem]))), end="")
-        print(f"ctx-audit: error: {printable(str(error))}", file=sys.stderr)
+            emit(dump(as_json(Audit(errors=[error.problem]))))
+        emit_problems([error.problem])
         sys.exit(2)
 
 

@@ -1,5 +1,6 @@
 """Reports go to standard output or a file, problems to standard error."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -16,10 +17,14 @@ _STYLE = re.compile("\x1b\\[[0-9;]*m")
 def emit(report: str, output: Path | None = None) -> None:
     if output:
         write_atomically(output, _STYLE.sub("", report).encode(errors="replace"))
-    else:
+        return
+    try:
         sys.stdout.flush()
         sys.stdout.buffer.write(report.encode(sys.stdout.encoding, errors="replace"))
         sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. The exit status still holds, and the last flush must not fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def emit_problems(problems: Sequence[Problem]) -> None:

@@ -14,6 +14,7 @@ _MARKER = re.compile(
     r"|(?:^|(?<=[>\ufffc]))[ \t]{0,40}<(?P<opening>[A-Za-z][\w:.-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>",
     re.MULTILINE,
 )
+_DEEPEST = 16  # deeper tags are data, and belong to the section around them
 _NAMES = {
     Component.MEMORY: "memory memories long_term_memory user_memory user_memories agent_memory core_memory "
     "relevant_memories recalled_memories memory_blocks",
@@ -63,20 +64,20 @@ def component_named(section: Section, configured: Mapping[str, Component]) -> Co
 @lru_cache(maxsize=256)
 def sections_of(text: str) -> tuple[Section, ...]:
     """In order of their start; an inner section follows the one that holds it."""
-    starts = sorted(_starts(text), key=lambda section: section.start)
-    ends = [section.end for section in starts]
+    kept: list[Section] = []
     parents: list[int | None] = []
     around: list[int] = []
-    for index, section in enumerate(starts):
-        while around and (ends[around[-1]] <= section.start or 0 < section.level <= starts[around[-1]].level):
+    for section in sorted(_starts(text), key=lambda section: section.start):
+        while around and (kept[around[-1]].end <= section.start or 0 < section.level <= kept[around[-1]].level):
             closed = around.pop()
-            ends[closed] = min(ends[closed], section.start)
-        parents.append(around[-1] if around else None)
-        ends[index] = min(section.end, ends[around[-1]]) if around else section.end
-        around.append(index)
+            kept[closed] = kept[closed]._replace(end=min(kept[closed].end, section.start))
+        if len(around) < _DEEPEST:
+            parents.append(around[-1] if around else None)
+            kept.append(section._replace(end=min(section.end, kept[around[-1]].end)) if around else section)
+            around.append(len(kept) - 1)
     sections: list[Section] = []
-    for section, end, parent in zip(starts, ends, parents, strict=True):
-        sections.append(section._replace(end=end, parent=None if parent is None else sections[parent]))
+    for section, parent in zip(kept, parents, strict=True):
+        sections.append(section._replace(parent=None if parent is None else sections[parent]))
     return tuple(sections)
 
 
