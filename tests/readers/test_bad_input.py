@@ -129,6 +129,10 @@ def test_hostile_files_are_refused_within_the_caps():
         "deep.json": ("[" * 200_000, "nested more than"),
         "schema.json": (deep_request, "nested more than"),
         "line.jsonl": (LINE * 30 + b"[" * 200_000 + b"\n", "nested more than"),
+        "message.jsonl": (
+            LINE + b'{"messages": [{"role": "user", "content": %b}]}\n' % (b"[" * 3000 + b"]" * 3000),
+            "nested",
+        ),
         "comments.jsonc": ('{"a": 1' + '/* "\\' * 200_000, "not valid JSON"),
         "bomb.jsonl.gz": (gzip.compress(b" " * (16 << 20)) * 200, "expands more than"),
     }

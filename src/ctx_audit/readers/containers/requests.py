@@ -8,12 +8,13 @@ from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.documents import check_nesting
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_count, as_time
+from ctx_audit.readers.shapes import as_time
 
 _ENVELOPE_VERSION = 1
 _LOGGED = {"timestamp", "response", "usage"}  # what a home-made log adds to a bare body
@@ -38,25 +39,34 @@ def _body_in(record: Placed) -> Placed | None:
 def _calls(records: Iterable[Placed], unknown: Counter[str]) -> Iterator[Call]:
     parser = CallParser()
     for record in records:
-        if (body := _body_in(record)) is record:
-            call = parser.request({key: value for key, value in body.value.items() if key not in _LOGGED}, body.origin)
-            if not _LOGGED.isdisjoint(body.value):
-                _add_outcome(call, record, record)
-            yield call
-        elif body is not None:
-            if (as_count(record.get("version").value) or 0) > _ENVELOPE_VERSION and isinstance(
-                record.value["version"], int
-            ):
-                raise AuditError("written by a newer ctx-audit", record.origin.path, record.origin.line)
-            # claude-trace keeps the address and the time beside the body, one level down.
-            holder = record.get("request") if record.at("request", "body") else record
-            url = (holder.get("url") or record.get("url")).text
-            if makes_call(url):
-                call = parser.request(*body, url, record.get("model").text)
-                _add_outcome(call, record, holder)
-                yield call
-        else:
+        if (body := _body_in(record)) is None:
             unknown[record.get("type").text] += 1
+            continue
+        try:
+            call = _bare(parser, record) if body is record else _enveloped(parser, record, body)
+        except ValueError:  # Python 3.13 parses JSON deeper than it can marshal it
+            check_nesting(record.value, record.origin.path, record.origin.line)
+            raise
+        if makes_call(call.url):
+            yield call
+
+
+def _bare(parser: CallParser, record: Placed) -> Call:
+    call = parser.request({key: value for key, value in record.value.items() if key not in _LOGGED}, record.origin)
+    if not _LOGGED.isdisjoint(record.value):
+        _add_outcome(call, record, record)
+    return call
+
+
+def _enveloped(parser: CallParser, record: Placed, body: Placed) -> Call:
+    version = record.get("version").value
+    if isinstance(version, int) and version > _ENVELOPE_VERSION:
+        raise AuditError("written by a newer ctx-audit", record.origin.path, record.origin.line)
+    # claude-trace keeps the address and the time beside the body, one level down.
+    holder = record.get("request") if record.at("request", "body") else record
+    call = parser.request(*body, (holder.get("url") or record.get("url")).text, record.get("model").text)
+    _add_outcome(call, record, holder)
+    return call
 
 
 def _add_outcome(call: Call, record: Placed, holder: Placed) -> None:
