@@ -11,18 +11,17 @@ from ctx_audit.model import (
     Origin,
     OutputSchema,
     Role,
-    Span,
     Template,
-    Tool,
     Volatility,
     holes_in,
     to_json,
 )
 from ctx_audit.model.template import flatten
+from ctx_audit.source.agents.marks import mark_on
 from ctx_audit.source.agents.messages import message_in, prompt_template_in
 from ctx_audit.source.agents.schemas import schema_of
 from ctx_audit.source.agents.settings import setting
-from ctx_audit.source.agents.tools import definition_of
+from ctx_audit.source.agents.toolbox import Toolbox
 from ctx_audit.source.evaluation.branches import any_of
 from ctx_audit.source.evaluation.calls import result_of_entering
 from ctx_audit.source.evaluation.scope import Scope
@@ -38,21 +37,11 @@ from ctx_audit.source.evaluation.values import (
     Type,
     Value,
     Words,
-    options_of,
 )
-from ctx_audit.source.evaluation.words import Gap, change_holes, likely_string, text_of
+from ctx_audit.source.evaluation.words import Gap, change_holes, text_of
 from ctx_audit.source.library.formatting import fill
 
-_MARK_KEYS = (
-    "cache_control",
-    "cachePoint",
-    "prompt_cache_breakpoint",
-    "providerOptions.anthropic.cacheControl",
-    "providerOptions.bedrock.cachePoint",
-    "additional_kwargs.cache_control",
-)
 _HOLDER_KEYS = ("llm_input_messages", "llmInputMessages", "messages")
-_TOOL_HOLDER_KEYS = ("function_declarations", "functionDeclarations", "tools")
 _DEEPEST = 8
 
 
@@ -85,13 +74,15 @@ class Draft:
     at: Origin
     scope: Scope
     pieces: list[Piece] = field(default_factory=list)
-    tools: list[Block] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
+    tools: Toolbox = field(init=False)
+    automatic_mark: Mark | None = None
     output: Block | None = None
     model: str | None = None
     api: Api | None = None
-    all_tools_known: bool = True
     unknowns: list[Opaque] = field(default_factory=list)  # what callers might know
+
+    def __post_init__(self) -> None:
+        self.tools = Toolbox(self.at)
 
     def add(self, value: Value, manner: Manner) -> None:
         manner = replace(manner, depth=manner.depth + 1)
@@ -184,43 +175,6 @@ class Draft:
         if self.pieces and (mark := mark_on(holder, 0)):
             self.pieces[-1].mark = mark
 
-    def add_tools(self, value: Value, conditional: bool = False, name: str = "", depth: int = 0) -> None:
-        if isinstance(value, Scalar) or depth > _DEEPEST:
-            return
-        inner = (
-            value.arguments.get(0)
-            if isinstance(value, Opaque) and value.arguments and value.member == "ToolNode"
-            else setting(value, *_TOOL_HOLDER_KEYS)
-        )
-        if isinstance(value, Choice):
-            for option in value.options:
-                self.add_tools(option, True, name, depth + 1)
-        elif isinstance(value, Items):
-            first = len(self.tools)
-            for item in value.items:
-                self.add_tools(item.value.get(), conditional or bool(item.guard), "", depth + 1)
-            self._note_disorder(value, first)
-        elif definition := definition_of(value, name):
-            block = replace(definition.block(), conditional=conditional)
-            self.tools += [] if any(_name(tool) == _name(block) for tool in self.tools) else [block]
-        elif inner is not NOTHING and not getattr(value, "cls", None):
-            self.add_tools(inner, conditional, "", depth + 1)
-        elif isinstance(value, Record) and not value.cls and not depth and "name" not in value.fields:
-            for key, tool in value.fields.items():
-                self.add_tools(tool.get(), conditional, key, depth + 1)
-            self.all_tools_known &= not value.rest
-        elif setting(value, "cachePoint") is NOTHING:
-            self.all_tools_known = False
-            self.unknowns += [value] if isinstance(value, Opaque) else []
-        if not isinstance(value, Choice) and (mark := mark_on(value, len(self.tools))):
-            self.marks.append(mark)
-
-    def _note_disorder(self, items: Items, first: int) -> None:
-        if (cause := items.disorder) and len(self.tools) - first > 1:
-            hole = Hole("the order of the tools", self.at, cause.volatility, cause.kind, cause.trail)
-            block = self.tools[first]
-            self.tools[first] = replace(block, spans=(Span(0, 0, self.at, hole), *block.spans))
-
     def add_output(self, value: Value) -> None:
         schema = schema_of(setting(value, "json_schema.schema") if isinstance(value, Record) else value)
         if schema.get("properties"):
@@ -242,8 +196,8 @@ class Draft:
             self.pieces[start:end] = [replace(self.pieces[runs[0]], mark=mark), *notices]
 
     def call(self) -> Call:
-        call = Call(self.at, tuple(self.tools), self.output, model=self.model, api=self.api)
-        call.all_tools_known = self.all_tools_known and bool(self.tools)
+        call = Call(self.at, tuple(self.tools.blocks), self.output, model=self.model, api=self.api)
+        call.all_tools_known = self.tools.is_complete and bool(self.tools.blocks)
         blocks = [
             replace(Block.from_template(_plain(p.text), p.role, p.at), conditional=p.conditional) for p in self.pieces
         ]
@@ -251,28 +205,15 @@ class Draft:
         ahead = len(call.head)
         call.tools = tuple(
             replace(tool, spans=tuple(s._replace(hole=s.hole and _plain_hole(s.hole)) for s in tool.spans))
-            for tool in self.tools
+            for tool in self.tools.blocks
         )
         call.system, call.history = tuple(blocks[:turns]), call.history.then(blocks[turns:])
         marks = [piece.mark._replace(position=ahead + i + 1) for i, piece in enumerate(self.pieces) if piece.mark]
-        marks += [mark._replace(position=ahead + len(blocks)) if mark.automatic else mark for mark in self.marks]
+        marks += self.tools.marks
+        if self.automatic_mark:
+            marks.append(self.automatic_mark._replace(position=ahead + len(blocks), automatic=True))
         call.marks = tuple(sorted(marks, key=lambda mark: mark.position))
         return call
-
-
-def mark_on(holder: Value, position: int) -> Mark | None:
-    for option in options_of(setting(holder, *_MARK_KEYS)):
-        if isinstance(option, Record | Opaque):
-            return Mark(
-                position,
-                option.at if option.at.path else getattr(holder, "at", option.at),
-                likely_string(setting(option, "ttl")),
-            )
-    return None
-
-
-def _name(tool: Block) -> str:
-    return tool.content.name if isinstance(tool.content, Tool) else ""
 
 
 def _capped(text: Template, ceiling: Volatility) -> Template:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ctx_audit.model import Role, Volatility
-from ctx_audit.source.agents.draft import Draft, Manner, mark_on
+from ctx_audit.source.agents.draft import Draft, Manner
 from ctx_audit.source.agents.handovers import ADDS_PROMPT, ADDS_TOOL_LIST, MORE_TOOLS, Handover
+from ctx_audit.source.agents.marks import mark_on
 from ctx_audit.source.agents.messages import model_in, prompt_template_in, steps_of
 from ctx_audit.source.agents.recognition import Form, Lead, addition
 from ctx_audit.source.agents.settings import options_in, setting
@@ -33,13 +34,13 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
     elif lead.form in (Form.NAME, Form.PERSONA):
         draft.add(_named_prompt(node, scope), Manner(Role.SYSTEM))
     elif isinstance(node, n.Assign):
-        draft.add_tools(_at_end(node.target, scope))
+        draft.tools.add(_at_end(node.target, scope))
     for site in additions:
         _add_addition(draft, site.node, scope_at(site, evaluator))
     if lead.handover.is_agent and all(piece.role is Role.SYSTEM for piece in draft.pieces):
         draft.add_history(node.at)
     draft.tidy()
-    draft.all_tools_known &= lead.handover.lists_all_tools
+    draft.tools.is_complete &= lead.handover.lists_all_tools
     return draft
 
 
@@ -56,18 +57,17 @@ def _add_request(draft: Draft, node: n.Node, handover: Handover) -> None:
     model = setting(options, *handover.model)
     is_pipeline = "receiver" in handover.model and handover.messages[0] == "0" and prompt_template_in(model)
     draft.add(scope.value(node) if is_pipeline else setting(options, *handover.messages), Manner(None))
-    draft.add_tools(setting(options, *handover.tools))
+    draft.tools.add(setting(options, *handover.tools))
     for method, arguments in steps_of(model):
         if method in ("bind_tools", "bindTools"):
-            draft.add_tools(arguments.get(0, "tools"))
+            draft.tools.add(arguments.get(0, "tools"))
         elif method in ("with_structured_output", "withStructuredOutput"):
             draft.add_output(arguments.get(0, "schema"))
     draft.add_output(setting(options, *handover.output))
     draft.model, draft.api = model_in(model), handover.api
-    draft.all_tools_known &= not options.rest and setting(options, *MORE_TOOLS) is NOTHING
+    draft.tools.is_complete &= not options.rest and setting(options, *MORE_TOOLS) is NOTHING
     draft.unknowns += [options.rest] if options.rest and not draft.pieces else []
-    if mark := mark_on(options, 0):
-        draft.marks.append(mark._replace(automatic=True))
+    draft.automatic_mark = mark_on(options, 0)
 
 
 def _system_values(options: Record, handover: Handover, scope: Scope) -> Iterator[Value]:
@@ -129,7 +129,7 @@ def _with_its_list(site: Site, scope: Scope) -> Draft:
 def _add_addition(draft: Draft, node: n.Node, scope: Scope) -> None:
     method = (addition(node) or (None, ""))[1]
     if isinstance(node, n.Call):
-        draft.add_tools(Opaque(method, node.at, arguments=arguments_of(node, scope)))
+        draft.tools.add(Opaque(method, node.at, arguments=arguments_of(node, scope)))
     elif isinstance(node, n.Function) and method in ADDS_PROMPT:
         turns = [piece for piece in draft.pieces if piece.role is not Role.SYSTEM]
         draft.pieces = [piece for piece in draft.pieces if piece.role is Role.SYSTEM]
@@ -137,7 +137,7 @@ def _add_addition(draft: Draft, node: n.Node, scope: Scope) -> None:
         draft.pieces += turns
     elif isinstance(node, n.Function):
         function = closure_at(node, scope)
-        draft.add_tools(result_of_entering(function) if method in ADDS_TOOL_LIST else function)
+        draft.tools.add(result_of_entering(function) if method in ADDS_TOOL_LIST else function)
 
 
 def own_name(lead: Lead, draft: Draft) -> str:

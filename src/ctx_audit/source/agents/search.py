@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
 
-from ctx_audit.model import Context, Conversation, Kind, Origin, Problem, Reading, holes_in
+from ctx_audit.model import AuditError, Context, Conversation, Kind, Origin, Reading, holes_in
 from ctx_audit.source.agents.callers import MOST_CALLERS_DEEP, Callers
 from ctx_audit.source.agents.drafting import draft_of, own_name
 from ctx_audit.source.agents.prefilter import promising_lines
@@ -69,21 +69,28 @@ class _Search:
             if gc.get_count()[0] > _MOST_YOUNG_OBJECTS:
                 gc.collect(0)
             self._variants_left = _MOST_VARIANTS
-            try:
+            with self._guarded(lead.site.node.at):
                 variants = self._variants(lead, additions, {})
                 self._lines.update(*(variant.lines for variant in variants if variant.is_agent))
                 found += variants
-            except RecursionError:
-                at = lead.site.node.at
-                self._project.problems.append(
-                    Problem(at.path, "built in too many steps to follow", at.line, fatal=False)
-                )
         return sorted(found, key=lambda candidate: (candidate.call.origin.path, candidate.call.origin.line or 0))
+
+    @contextmanager
+    def _guarded(self, at: Origin) -> Iterator[None]:
+        """Code that defeats the evaluator is reported, and does not cost the project's other agents."""
+        try:
+            yield
+        except Exception as error:
+            reason = (
+                "it is nested too deeply" if isinstance(error, RecursionError) else f"a bug in ctx-audit: {error!r}"
+            )
+            self._project.report(AuditError(f"could not be followed: {reason}", at.path, at.line))
 
     def _leads(self) -> Iterator[Lead]:
         for file, lines in self._lines_by_file.items():
             if (lines or len(self._lines_by_file) <= _FEW_FILES) and (module := self._project.module(file)):
-                yield from filter(None, map(lead_at, sites_in(module, lines)))
+                with self._guarded(Origin(module.path)):
+                    yield from filter(None, map(lead_at, sites_in(module, lines)))
 
     def _grouped(self, leads: list[Lead]) -> Iterator[tuple[Lead, list[Site]]]:
         """Each lead with its additions. Additions to anything else, such as an MCP server, make an agent together."""
@@ -92,8 +99,9 @@ class _Search:
             node = lead.site.node
             if lead.form is Form.ADDITION and (added := addition(node)):
                 self._evaluator.restart({})
-                owner = scope_at(lead.site, self._evaluator).value(added[0])
-                groups.setdefault(getattr(owner, "at", node.at.path), []).append(lead)
+                with self._guarded(node.at):
+                    owner = scope_at(lead.site, self._evaluator).value(added[0])
+                    groups.setdefault(getattr(owner, "at", node.at.path), []).append(lead)
             elif lead.form is Form.TOOLS and isinstance(node, n.Function):
                 groups.setdefault(node.at.path, []).append(lead)
         grouped = {id(lead) for group in groups.values() for lead in group}
@@ -112,13 +120,15 @@ class _Search:
         candidate = Candidate(lead, name, draft.call(), [(piece.role, piece.text) for piece in draft.pieces])
         found = [candidate]
         # What only passes a prompt on under its own name leaves the finding of it to the leads of its callers.
-        is_relay = lead.form in (Form.OWN_CALL, Form.NAME) and not draft.tools and not candidate.lines
+        is_relay = lead.form in (Form.OWN_CALL, Form.NAME) and not draft.tools.blocks and not candidate.lines
         is_relay = is_relay and not any(unknown.wants and unknown.wants.is_key for unknown in draft.unknowns)
         if is_relay or (lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines):
             return found
         is_sent = lead.form in (Form.LIBRARY_CALL, Form.MESSAGE) and bool(candidate.call.system)
         is_wide = self._project.is_small or is_sent or candidate.size > _SHORT_PROMPT
-        wants = dict.fromkeys(u.wants for u in draft.unknowns if u.wants and u.wants.node not in givens)
+        wants = dict.fromkeys(
+            u.wants for u in draft.unknowns + draft.tools.unknowns if u.wants and u.wants.node not in givens
+        )
         told = [
             (want.node, site)
             for want in wants
