@@ -1,4 +1,4 @@
-"""`ctx-audit cache` on request logs: many conversations against `tokenprof cache`, one long one against `json.loads`."""
+"""`ctx-audit cache` on request logs: 40 conversations against `tokenprof cache`, a long one against `json.loads`."""
 
 import json
 import random
