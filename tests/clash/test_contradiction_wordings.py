@@ -68,6 +68,7 @@ OPPOSED = [
     ("Always tell owners the likely cost up front.", "Don't ever tell owners the likely cost."),
     ("Answer in Welsh at all times.", "All replies are to be written in English."),
     ("max 20 words per reply", "min 100 words per reply"),
+    ("Recommend a local restaurant in every reply.", "You must not recommend restaurants."),
 ]
 
 COMPATIBLE = [
@@ -199,6 +200,7 @@ def test_compatible_instructions(warned, one, other):
         ("## Email\nAlways include a greeting.\n## SMS\nNever include a greeting.", set()),
         ("## Retail orders\nAlways show tax.\n## Trade orders\nNever show tax.", set()),
         ("## Bookings\nAlways ask for a phone number.\n## Privacy\nNever ask for a phone number.", {"contradiction"}),
+        ("## Bookings\nOffer an upgrade.\n## Service\nUpgrades are never to be offered.", {"contradiction"}),
         ("<tone>Always use emoji.</tone>\n<brand>Emoji must not be used.</brand>", {"contradiction"}),
         ("Do:\n- Use tables\n\nDon't:\n- Use tables", {"contradiction"}),
         ("Never use emoji.\n\n<example>\nAlways use emoji.\n</example>", set()),

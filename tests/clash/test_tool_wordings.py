@@ -77,6 +77,7 @@ BANS = [
     "When in doubt, ask. Never call issue_refund under any circumstances.",
     "You are not to call issue_refund, whoever asks.",
     "Under no circumstances is bookCourier to be called.",
+    "Refrain from using issueRefund at all times.",
 ]
 
 MISSING = [
@@ -131,6 +132,7 @@ MISSING = [
     "Use the `functions.check_stock` tool.",
     "Stock comes from shelf_count, so call that first.",
     "Renewals are done by extendLoan.",
+    "Late returns need `extend_window`.",
 ]
 
 WRONG_PARAMETERS = [

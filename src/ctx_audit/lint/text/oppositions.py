@@ -85,7 +85,8 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
         return None
     if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
         return None
-    if not same_occasion(ban.sentence, order.sentence, by_default=ban.absolute and order.absolute):
+    general = (ban.absolute and order.absolute) or (same and (ban.absolute or order.absolute))
+    if not same_occasion(ban.sentence, order.sentence, by_default=general):
         return None
     # A rule followed at once by a narrower one is a rule and its exception.
     adjacent = ban.sentence.block is order.sentence.block and 0 <= order.sentence.start - ban.sentence.end <= 6
@@ -130,9 +131,7 @@ def _topic(verb: str, text: str) -> _Topic | None:
         act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
     elif act == "send" and phrases and _STYLE & set(phrases[0]):
         act = "say"
-    if act not in ("say", "ask", "use") and (
-        not phrases or act in terms_of("apologise greet cite recommend summarise")
-    ):
+    if act not in ("say", "ask", "use") and (not phrases or act in terms_of("apologise greet cite summarise")):
         phrases = [[act], *phrases] if phrases and phrases != [[term("source")]] else [[act]]
         act = "say"
     if not phrases:

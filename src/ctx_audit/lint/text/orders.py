@@ -34,7 +34,7 @@ _SUBJECT = pattern(
     r" (?:returns|gives|tells|lists|shows|takes|fetches|finds|looks|checks|creates|sends|has that|will|can|lets|handles"
     r"|does|books|is (?:for|the tool|how)|to (?!true|false)[a-z]+|for|first|before|when)\b"
 )
-_STEP = pattern(rf"(?:->|\u2192|=>|\bthen|\baction:|\bfollowed by|{TOOL},? (?:and|or)|{TOOL},) ?$")
+_STEP = pattern(rf"(?:->|\u2192|=>|\bthen|\baction:|\bfollowed by|\bneeds?|{TOOL},? (?:and|or)|{TOOL},) ?$")
 _THING = (
     r"(?:field|status|state|flag|column|table|param(?:eter)?|arg(?:ument)?|key|value|propert(?:y|ie)|attribute|tag"
     r"|label|file|folder|director(?:y|ie)|variable|setting|option|mode|code|error|event|type|template|section|header"

@@ -45,6 +45,10 @@ def same_occasion(one: Sentence, other: Sentence, *, by_default: bool) -> bool:
     """`by_default` settles it for two different topics, such as Refunds and Privacy, which may or may not overlap."""
     if one.tool and other.tool and one.tool is not other.tool:
         return False
+    # `Gift cards: ...` beside `Damaged goods: ...`.
+    labels = [_particular({label_of(sentence)}) for sentence in (one, other)]
+    if all(labels) and labels[0] != labels[1]:
+        return False
     mine, theirs = _titles_over(one), _titles_over(other)
     left, right = (_particular(titles) for titles in (mine - theirs, theirs - mine))
     if not left or not right:

@@ -27,7 +27,8 @@ _CALL = (
 )
 _CALLED = r"(?:called|used|invoked|run|triggered|executed|touched)"
 EMPHASIS = (
-    r"(?:ever|at all|at any (?:time|point|stage)|(?:under|in) any circumstances?|for any (?:reason|purpose)|whatsoever"
+    r"(?:ever|at all(?: times)?|at any (?:time|point|stage)|(?:under|in) any circumstances?|for any (?:reason"
+    r"|purpose)|whatsoever"
     r"|(?:for \w+ or )?for anything(?: else)?|on any account|in any (?:case|situation|event|conversation))"
 )
 NEVER = (

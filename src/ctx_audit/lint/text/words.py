@@ -36,6 +36,7 @@ _SYNONYMS = (
     "document doc documentation article",
     "stock inventory",
     "parcel shipment",
+    "facility amenity",
     "policy rule",
     "catalog catalogue",
     "email mail",
