@@ -1,7 +1,7 @@
 """Counting what a provider bills for a call."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ctx_audit.providers.tokenizers import counter_for, estimate
 
 _FOREIGN_ERROR = 0.5  # another maker's model, counted as if it were OpenAI's
 _ENOUGH_GROWTH = 2000  # tokens
-_CALLS_TO_FIT = 500  # of each conversation
+_CALLS_TO_FIT = 500
 
 
 class Itemised(NamedTuple):
@@ -84,11 +84,11 @@ class Meter:
     def scale_to_bill(self, conversations: Iterable[Conversation]) -> None:
         """Fit a quick meter to how the billed input grew, which a prompt that the log does not show leaves alone."""
         counted = billed = 0
-        for conversation in conversations if self.quick else ():
-            for before, after in pairwise(conversation.calls[:_CALLS_TO_FIT]):
-                if before.usage and after.usage and after.usage.input > before.usage.input:
-                    counted += self.total(after) - self.total(before)
-                    billed += after.usage.input - before.usage.input
+        pairs = (pair for conversation in conversations for pair in pairwise(conversation.calls))
+        for before, after in islice(pairs, _CALLS_TO_FIT if self.quick else 0):
+            if before.usage and after.usage and after.usage.input > before.usage.input:
+                counted += self.total(after) - self.total(before)
+                billed += after.usage.input - before.usage.input
         if min(counted, billed) >= _ENOUGH_GROWTH:
             self._per_character *= min(max(billed / counted, 0.5), 2)
             self._ledgers.clear()
