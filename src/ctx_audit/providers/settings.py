@@ -3,11 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ctx_audit.shapes import as_dict, as_list, as_str, dig
-
-members, elements, string = as_dict, as_list, as_str
-
-__all__ = ["dig"]
+from ctx_audit.shapes import as_dict, as_str, dig
 
 
 class ToolChoice(NamedTuple):
