@@ -27,7 +27,7 @@ def in_a_terminal(*args, **environment):
 
 
 def test_findings_come_before_the_budget_and_fit_80_columns(project):
-    shutil.copytree(COACH, "coach")
+    shutil.copytree(COACH, "coach", ignore=shutil.ignore_patterns("python", "typescript"))
     out = cli("coach", "--budget", "tools=100").out
     assert out.index("cache/volatile-prefix") < out.rindex("help:") < out.index("component")
     assert max(map(len, out.splitlines())) <= 80
