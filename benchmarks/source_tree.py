@@ -1,4 +1,4 @@
-"""3,000 Python files (50 MB), drawn from the packages installed beside ctx-audit, against cachedrift."""
+"""3,000 Python files (50 MB), drawn from the packages installed beside ctx-audit, and one agent, against cachedrift."""
 
 import random
 import shutil
@@ -9,6 +9,7 @@ from harness import CTX_AUDIT, Result
 
 from ctx_audit.source import is_left_out
 
+AGENT = Path(__file__).parents[1] / "fixtures/coach/before/python"
 FILES, BYTES = 3000, 50_000_000
 MOST_TIMES_PEER = 1 / 5
 
@@ -37,6 +38,7 @@ def results(bench):
         copy = bench.folder / "tree" / path.relative_to(packages)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)
+    shutil.copytree(AGENT, bench.folder / "tree/app")
     # cachedrift exits with 2 when it has findings.
     ours, theirs = bench.measure([*CTX_AUDIT, "tree"], ["sh", "-c", '"$0" tree || [ $? = 2 ]', *peer])
     work = f"{len(sample):,} Python files, {sum(path.stat().st_size for path in sample) / 1e6:.0f} MB"

@@ -10,24 +10,23 @@ from collections.abc import Iterable
 _GIVEN = (
     rb"[\"']?\s*(?::[^=\n(]{1,60})?(?:\+?=|:)\s*+"
     rb"(?!=|none\b|null\b|undefined\b|true\b|false\b|\[\]|\"\"(?!\")|(?:str|string|bool|boolean|int|any)\b|"
-    rb"(?:optional|list|dict|union|sequence|iterable)\[)"
+    rb"(?:optional|annotated|list|dict|union|sequence|iterable)\[)"
 )
 _PROMPT = rb"_?(?:prompts?|message|msg|instructions?|template|content)\w*+"
 
 # A file with one of these may hand a prompt or a tool over.
 _HANDS_OVER = [
     rb"role[\"']?\s*[:=]\s*[\"']?[\w.]*(?:system|developer)\b",
-    rb"system(?:[\"'],(?<=[(\[][\"']system..)|,(?<=role\.system,)|\((?<=[._]system\()|[\"']\]\s*=[^=])",
-    rb"system(?:"
-    + _PROMPT
-    + rb"(?:\(|\.from|"
-    + _GIVEN
-    + rb"|,\n)|=(?<!\wsystem=)[^=]|[\"']?:(?<!\wsystem:) *[\w`\"'])",
+    rb"system(?:[\"'],(?<=[(\[][\"']system..)(?![\"']system)|,(?<=role\.system,)|[\"']\]\s*=[^=]"
+    rb"|\((?<=(?:from_|uild_|_get_|ages\.|sage\.)system\()"
+    rb"|(?<!\wsystem)(?:=(?!=|system\b)|[\"']?: *(?:[`\"']|\w++[(,]))"
+    rb"|prompt,|" + _PROMPT + rb"(?:\(|\.from|" + _GIVEN + rb"))",
     rb"prompt(?:(?<=sys_prompt)|(?<=sysprompt)|(?<=@dynamic_prompt)|(?<=developer_prompt)|(?<=agent_prompt) ?[=(])",
-    rb"agent(?:(?:\[[^\n]{0,80}\]|<[^\n]{0,80}>)?\((?:\s*(?:[{\"']|\w+\s*[=,])))",
-    rb"instructions?(?:=|: *[`\"']|\((?<=(?:get|ild)_instructions\())",
-    rb"tools(?:\s*(?::[^=\n]{1,60})?[=:]\s*[\[{]\s*[\w{]|\((?<=bind_tools\()|\((?<=bindtools\()|\((?<=list_tools\())",
-    rb"tool(?:(?<=[@._]tool)(?:\(|_plain|\n(?<=[@.]tool\n))|\((?<=registertool\()|\((?<=addtool\())",
+    rb"agent(?:\[[^\n]{0,80}\]|<[^\n]{0,80}>)?\(\s*(?:[{\"']|\w+\s*[=,])",
+    rb"instructions?(?:=(?!\w*instructions)|: *[`\"']|\((?<=(?:get|ild)_instructions\())",
+    rb"tool(?:s\s*(?::[^=\n]{1,60})?[=:]\s*[\[{]\s*[\w{]|s\((?<=(?:ind_|bind|ist_)tools\()|(?<=\.tool)_plain"
+    rb"|(?:(?<=[@.]tool)|(?<=@function_tool)|(?<=@beta_tool)"
+    rb"|(?<=\.add_tool)|(?<=\.addtool)|(?<=registertool))[(\n])",
     rb"\.(?:messages|completions|responses|chats)\.(?:create|stream|parse|tool_?runner)\(",
     rb"generate(?:_?content\w*|text|object)\(",
     rb"stream(?:text|object)\(",
@@ -48,7 +47,11 @@ def promising_lines(data: bytes, is_thorough: bool) -> list[int]:
     if is_thorough:
         return lines_matching(text, _HANDS_OVER + _PASSES_ON)
     matching = [pattern.pattern for pattern in _COMPILED if pattern.search(text)]
-    return lines_matching(text, [*matching, _INVOKES]) if matching or re.search(_IMPORTS_PROMPT, text) else []
+    return (
+        lines_matching(text, [*matching, _INVOKES])
+        if matching or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text))
+        else []
+    )
 
 
 def lines_matching(data: bytes, patterns: Iterable[bytes]) -> list[int]:
