@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -155,3 +156,32 @@ def test_bad_usage(project, args, message):
 def test_a_snapshot_of_a_later_version_is_refused(project):
     run = cli(write("tools.json", {"format": "mcp-snapshot", "version": 2, "servers": {}}))
     assert run.code == 2 and "reads version 1" in run.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX process groups")
+def test_what_a_server_leaves_running_is_ended(project):
+    os.mkfifo("held")
+    held = os.open("held", os.O_RDONLY | os.O_NONBLOCK)
+    run = cli("mcp", "--", "sh", "-c", 'sleep 60 >held & exec "$@"', "sh", *SERVER)
+    assert run.code == 0, run.err
+    assert select.select([held], [], [], 10)[0] and os.read(held, 1) == b"", "the pipe closes with its writer"
+    os.close(held)
+
+
+# The SDK's own server would not send these tools.
+CARELESS_SERVER = """
+import json, sys
+tools = [{"name": "good", "inputSchema": {"type": "object"}}, {"name": "bare", "description": "No schema."}, 7]
+hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+answers = {"initialize": {"result": hello}, "tools/list": {"result": {"tools": tools}}}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        answer = answers.get(request["method"], {"error": {"code": -32601, "message": "unknown"}})
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+"""
+
+
+def test_an_invalid_tool_is_named_and_the_list_still_counted(project):
+    audit = cli("mcp", "--format", "json", "--", sys.executable, write("careless.py", CARELESS_SERVER)).json
+    assert audit["contexts"][0]["tools"] == ["good", "bare"]
+    assert "bare (inputSchema: Field required)" in audit["notices"][0]

@@ -12,14 +12,17 @@ from typing import Any, NamedTuple, TextIO
 
 import anyio
 import httpx2
-from mcp import Client
+from mcp import Client, Tool
+from mcp.client import SendNext
 from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import ValidationError
 
+from ctx_audit.capture.mcp.processes import leaving_nothing
 from ctx_audit.capture.mcp.servers import Server
 from ctx_audit.model import AuditError
+from ctx_audit.readers.shapes import as_dict, as_str
 
 _AT_ONCE = 4
 _STDERR_TAIL = 2000
@@ -29,6 +32,7 @@ class Listing(NamedTuple):
     tools: list[dict[str, Any]]
     instructions: str
     protocol: str
+    faults: list[str]  # of tools that are not valid MCP
 
 
 def ask(servers: Sequence[Server], timeout: float) -> dict[str, Listing | str]:
@@ -81,18 +85,41 @@ async def _answer(server: Server, timeout: float) -> Listing | str:
 
 
 async def _listing(server: Server, is_old: bool, stderr: TextIO, statuses: list[int]) -> Listing:
+    tools: list[Any] = []
+
+    async def take_tools(message: Any, send: SendNext) -> Any:
+        """Takes them as they were sent, before the SDK can refuse a whole page for one of them."""
+        result = await send(message)
+        if message.method != "tools/list" or not isinstance(result.get("tools"), list):
+            return result
+        tools.extend(result["tools"])
+        return {**result, "tools": []}
+
     transport = _transport(server, is_old, stderr, statuses)
-    async with Client(transport, mode="legacy" if is_old else "auto", cache=None) as client:
-        tools: list[dict[str, Any]] = []
+    async with Client(transport, mode="legacy" if is_old else "auto", cache=None, middleware=[take_tools]) as client:
         cursors: list[str | None] = [None] if client.server_capabilities.tools is not None else []
         for cursor in cursors:
             page = await client.list_tools(cursor=cursor)
-            tools += [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in page.tools]
             if page.next_cursor is not None:  # an empty string is a cursor too
                 if page.next_cursor in cursors:
                     raise AuditError("its list of tools never ends: it gives the same page again")
                 cursors.append(page.next_cursor)
-        return Listing(tools, client.instructions or "", client.protocol_version)
+        named = [tool for tool in tools if as_str(as_dict(tool).get("name"))]
+        faults = [f"{as_dict(tool).get('name') or 'a tool'} ({fault})" for tool in tools if (fault := _fault_of(tool))]
+        return Listing(named, client.instructions or "", client.protocol_version, faults)
+
+
+def _fault_of(tool: Any) -> str:
+    try:
+        schema = Tool.model_validate(tool, by_name=False).input_schema
+    except ValidationError as error:
+        return _first_fault(error)
+    return "" if schema.get("type") == "object" else "inputSchema: its type must be object"
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"])))
 
 
 @asynccontextmanager
@@ -101,12 +128,11 @@ async def _transport(server: Server, is_old: bool, stderr: TextIO, statuses: lis
         statuses.append(response.status_code)
 
     if server.command:
-        program, *arguments = server.command
-        parameters = StdioServerParameters(
-            command=program, args=arguments, env={**os.environ, **server.env}, cwd=server.cwd
-        )
-        async with stdio_client(parameters, stderr) as streams:
-            yield streams
+        env = {**os.environ, **server.env}
+        with leaving_nothing(server.command, env, server.cwd) as (program, *arguments):
+            parameters = StdioServerParameters(command=program, args=arguments, env=env, cwd=server.cwd)
+            async with stdio_client(parameters, stderr) as streams:
+                yield streams
     elif is_old:
         async with sse_client(server.url, dict(server.headers)) as streams:
             yield streams
@@ -127,8 +153,7 @@ def _reason(error: BaseException, server: Server, stderr: TextIO, statuses: list
         hint = "; it wants credentials, which a header can give" if statuses[-1] in (401, 403) else ""
         return f"it answered with HTTP {statuses[-1]}{hint}"
     if isinstance(error, ValidationError):
-        fault = error.errors()[0]
-        return f"its answer is not valid MCP: {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+        return f"its answer is not valid MCP: {_first_fault(error)}"
     if isinstance(error, OSError) and server.command:
         return f"{error.filename or server.command[0]} cannot be started: {error.strerror}"
     stderr.seek(max(os.fstat(stderr.fileno()).st_size - _STDERR_TAIL, 0))

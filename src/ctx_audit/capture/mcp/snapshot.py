@@ -13,13 +13,16 @@ from ctx_audit.masking import masked
 from ctx_audit.model import AuditError, Problem
 from ctx_audit.readers import mcp_snapshots
 from ctx_audit.readers.input_file import InputFile
+from ctx_audit.wording import listed
 
 _SEEN_BY_THE_MODEL = ("name", "description", "inputSchema")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 
 
-def take_snapshot(servers: Sequence[Server], timeout: float, problems: list[Problem]) -> dict[str, Any]:
+def take_snapshot(
+    servers: Sequence[Server], timeout: float, problems: list[Problem], notices: list[str]
+) -> dict[str, Any]:
     try:
         from ctx_audit.capture.mcp.asking import ask
     except ImportError:
@@ -31,6 +34,9 @@ def take_snapshot(servers: Sequence[Server], timeout: float, problems: list[Prob
         if isinstance(answer, str):
             problems.append(Problem("", masked(f"{server.name}: {_scrubbed(answer, secrets)}")))
             continue
+        if answer.faults:
+            faults = _scrubbed(listed(answer.faults, most=3), secrets)
+            notices.append(masked(f"{server.name}: not valid MCP, so a client may refuse the whole list: {faults}"))
         tools = [
             {key: tool[key] for key in _SEEN_BY_THE_MODEL if tool.get(key) is not None}
             for tool in answer.tools

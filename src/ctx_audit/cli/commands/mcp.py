@@ -60,7 +60,8 @@ def command(
     if save:
         check_destination(save)
     audit = Audit()
-    snapshot = take_snapshot(servers_named(target, server or (), header or (), audit.errors), timeout, audit.errors)
+    servers = servers_named(target, server or (), header or (), audit.errors)
+    snapshot = take_snapshot(servers, timeout, audit.errors, audit.notices)
     data, path = as_bytes(snapshot), _UNSAVED
     if save and audit.errors:
         audit.notices.append(f"{save} is not written, because a server is missing from it")
