@@ -196,3 +196,48 @@ def test_a_failed_summary_writes_nothing(project, key, message):
     with anthropic_server(lambda _: Failure(400), key=key):
         run = cli("compact", "chat.json", "--budget", "2000", "-o", "small.json", "--summarize")
     assert (run.code, message in run.err, (project / "small.json").exists()) == (2, True, False)
+
+
+def responses(*items, **fields):
+    return {"model": "gpt-5", "input": list(items), **fields}
+
+
+def call_and_output(name, output):
+    call = {"type": "function_call", "call_id": name, "name": "list_shelf", "arguments": "{}"}
+    return call, {"type": "function_call_output", "call_id": name, "output": output}
+
+
+def test_an_item_that_adds_tools_stays_and_starts_no_turn():
+    added = {"type": "additional_tools", "role": "developer", "tools": [{"type": "function", "name": "renew"}]}
+    question, last_step = {"role": "user", "content": "Renew it."}, call_and_output("b", "Done.")
+    body = responses(question, *call_and_output("a", shelf_listing("1")), added, *last_step, added)
+    assert ctx_audit.compact(body, size(body) // 2).request["input"][0] == question
+    assert ctx_audit.compact(body, size(body) // 2).request["input"][-4:] == [added, *last_step, added]
+
+
+def test_a_result_for_a_stored_call_is_never_dropped():
+    _, output = call_and_output("stored", "Done.")
+    reply, question = {"role": "assistant", "content": shelf_listing("1")}, {"role": "user", "content": "And now?"}
+    body = responses(output, reply, question, previous_response_id="resp_1")
+    assert ctx_audit.compact(body, size(body) // 2).request["input"] == [output, question]
+
+
+def test_steps_with_a_providers_own_tool_go_whole():
+    question = {"role": "user", "content": "Tidy the catalogue."}
+    steps = [
+        item
+        for name in "abcd"
+        for item in (
+            {"role": "assistant", "content": shelf_listing(name)},
+            {"type": "shell_call", "call_id": name, "action": {"commands": ["ls"]}},
+            {"type": "shell_call_output", "call_id": name, "output": [{"stdout": "atlas"}]},
+        )
+    ]
+    body = responses(question, *steps)
+    assert ctx_audit.compact(body, size(body) // 3).request["input"] == [question, *steps[-3:]]
+
+
+def test_a_result_of_deeply_nested_json_is_left_as_it_is():
+    deep = ("tool", "deep", "[" * 5000 + "]" * 5000)
+    body = request("chat", [("user", "List."), deep, ("assistant", "Listed."), *turn(1), *turn(2), QUESTION])
+    assert ctx_audit.compact(body, size(body)).tokens_after <= size(body)

@@ -24,7 +24,27 @@ def test_text_keeps_its_bom_and_line_ends():
 
 
 def test_text_moved_behind_an_unfinished_line_starts_its_own():
-    assert patch("p.md", "now\nstable", Move(at(offset=0, length=4), at(offset=10))) == "stable\nnow\n"
+    assert patch("p.md", "now\nstable", Move(at(offset=0, length=4), at(offset=10))) == "stable\nnow"
+
+
+def test_a_moved_paragraph_stays_one():
+    assert patch("p.md", "now\n\nstable\n", Move(at(offset=0, length=5), at(offset=12))) == "stable\n\nnow\n"
+
+
+@pytest.mark.parametrize("style", ["|", ">", '"', "'"])
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_moved_lines_keep_their_breaks_in_every_yaml_style(style, end):
+    moved = 'It\'s "now".\nTurn 3\n'
+    value = f"{moved}Be kind.\nBe brief.{end}"
+    text = yaml.safe_dump({"s": value, "t": "x"}, default_style=style)
+    result = patch("p.yaml", text, Move(at("/s", 0, len(moved)), at("/s", len(value))))
+    assert yaml.safe_load(result)["s"].rstrip() == f"Be kind.\nBe brief.\n{moved}".rstrip()
+
+
+@pytest.mark.parametrize("style", ["|", ">", '"', "'"])
+def test_a_sentence_cut_from_a_yaml_line_leaves_the_line_break(style):
+    text = yaml.safe_dump({"s": "One. Two.\nThree."}, default_style=style)
+    assert yaml.safe_load(patch("p.yaml", text, Remove(at("/s", 4, 5))))["s"] == "One.\nThree."
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def clearings(request: Request, results: Sequence[Block]) -> Iterator[Cut]:
 def summary(request: Request, evicted: Sequence[Message], text: str) -> Cut:
     """Puts a summary where the evicted messages began."""
     stand_ins = [request.said(Role.USER, f"<conversation_summary>\n{text}\n</conversation_summary>")]
-    if request.call.api is Api.BEDROCK:  # its roles must alternate
+    if request.call.api in (Api.BEDROCK, Api.GEMINI):  # their roles alternate
         stand_ins.append(request.said(Role.ASSISTANT, "Noted."))
     if len(evicted) < len(stand_ins):
         return [Remove(message.origin) for message in evicted]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from ctx_audit.measure.meter import Meter
-from ctx_audit.model import Block, Remove, Thinking
+from ctx_audit.model import Block, Origin, Remove, Thinking
 from ctx_audit.readers.shapes import as_dict
 from ctx_audit.rewrite.edits import Edit, split_pointer, value_at
 from ctx_audit.rewrite.request import Message, Request
@@ -22,6 +22,7 @@ class Draft:
         self.tokens = meter.total(original.call)
         self._meter = meter
         self._edits: list[Edit] = []
+        self._removed: set[Origin] = set()
 
     def tokens_with(self, cuts: Sequence[Cut]) -> int:
         return self._meter.total(self._with(cuts).call)
@@ -39,10 +40,11 @@ class Draft:
             return 0
         self.request, self.tokens = request, self.tokens - saving
         self._edits += [edit for cut in cuts for edit in cut]
+        self._removed = {edit.origin for edit in self._edits if isinstance(edit, Remove)}
         return saving
 
     def is_removed(self, message: Message) -> bool:
-        return Remove(message.origin) in self._edits
+        return message.origin in self._removed
 
     def _with(self, cuts: Sequence[Cut]) -> Request:
         edits = [*self._edits, *(edit for cut in cuts for edit in cut)]

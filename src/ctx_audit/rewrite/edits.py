@@ -40,10 +40,15 @@ def text_splices(text: str, edit: Edit) -> list[Splice]:
         return [Splice(start, end, str(edit.value))]
     if isinstance(edit, Remove):
         return [Splice(start, end)]
-    to, moved = edit.to.offset or 0, text[start:end]
-    # A last line without its line feed must not run into what is moved behind it.
-    joint = "\n" if to == len(text) and not text.endswith("\n") and not moved.startswith("\n") else ""
-    return [Splice(start, end), Splice(to, to, joint + moved)]
+    to = edit.to.offset or 0
+    return [Splice(start, end), Splice(to, to, _set_apart(text[start:end], text[max(to - 2, 0) : to]))]
+
+
+def _set_apart(moved: str, before: str) -> str:
+    """Moved lines stay lines of their own, and a paragraph's blank line goes ahead of it."""
+    lines = moved.strip("\n")
+    gap = "\n" if moved.endswith("\n\n") and before != "\n\n" else ""
+    return f"{gap}{lines}\n" if before.endswith("\n") else f"\n{gap}{lines}"
 
 
 def value_at(document: Any, pointer: str) -> Any:

@@ -82,5 +82,5 @@ def _as_saved(data: bytes, splices: Sequence[Splice]) -> bytes:
 
 
 def _comparable(document: Any) -> str:
-    """Key order counts. White space inside strings does not, since YAML folds it."""
-    return re.sub(r"\\[nt]|\s", "", json.dumps(document))
+    """Key order counts. How words are spaced does not, since YAML folds white space."""
+    return re.sub(r' ?" ?', '"', re.sub(r"(?:\\[nt]|\s)+", " ", json.dumps(document)))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from ctx_audit.model import Api, AuditError, Block, Call, Origin, Role, ToolCall, ToolResult
@@ -24,11 +25,18 @@ class Message(NamedTuple):
 
     @property
     def role(self) -> Role:
+        if as_dict(self.value).get("role") == "developer":  # also an item that adds tools
+            return Role.SYSTEM
         return self.blocks[0].role if self.blocks else Role.ASSISTANT
 
     @property
     def results(self) -> list[Block]:
         return [block for block in self.blocks if isinstance(block.content, ToolResult)]
+
+    @property
+    def answers(self) -> bool:
+        """The output of a provider's own tool, such as a screenshot, is an answer that holds no result."""
+        return self.role is Role.TOOL or bool(self.results)
 
     @property
     def from_user(self) -> bool:
@@ -90,6 +98,8 @@ class Request:
         """Those of a turn or step that can go. Instructions stay, and in some APIs they need their neighbours."""
         spoken = [message for message in messages if message.role is not Role.SYSTEM]
         stand_alone = self.call.api in (Api.OPENAI_CHAT, Api.OPENAI_RESPONSES)
+        if self.call.api is Api.OPENAI_RESPONSES:  # opening results answer calls that the provider has stored
+            spoken = list(dropwhile(lambda message: message.answers, spoken))
         return spoken if stand_alone or len(spoken) == len(messages) else []
 
     def said(self, role: Role, text: str) -> dict[str, Any]:
@@ -113,9 +123,11 @@ def read_request(path: str) -> Request:
 def steps_of(turn: list[Message]) -> list[list[Message]]:
     """Each round of a turn's tool loop: what the model said and called, then the results."""
     steps: list[list[Message]] = []
+    answered = True
     for message in turn:
-        if message.role is Role.ASSISTANT and (not steps or steps[-1][-1].results):
+        if message.role is Role.ASSISTANT and answered:
             steps.append([])
+        answered = message.answers or (answered and message.role is not Role.ASSISTANT)
         if steps:
             steps[-1].append(message)
     return steps

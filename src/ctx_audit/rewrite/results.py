@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from ctx_audit.model import Block, Put, Text, ToolResult, to_json
@@ -19,12 +20,11 @@ def is_all_text(block: Block) -> bool:
 def without_boilerplate(text: str) -> str:
     """The same information in fewer tokens: no JSON indentation or null fields, terminal colours or base64."""
     text = _BASE64.sub(lambda found: f"[{len(found[0]):,} characters of base64 removed]", text)
-    try:
+    with suppress(ValueError, RecursionError):
         # Numbers stay as they were written: 1.10 and a long decimal must not be rounded.
-        value = json.loads(text, parse_float=_WrittenNumber) if text.lstrip()[:1] in ("{", "[") else None
-    except ValueError:
-        value = None
-    return _BLANK_LINES.sub("\n\n", _TERMINAL_ESCAPE.sub("", text)) if value is None else _minified(value)
+        if text.lstrip()[:1] in ("{", "["):
+            return _minified(json.loads(text, parse_float=_WrittenNumber))
+    return _BLANK_LINES.sub("\n\n", _TERMINAL_ESCAPE.sub("", text))
 
 
 def replacement(document: Any, result: Block, text: str) -> Put:

@@ -1,6 +1,7 @@
 """Edits as splices of YAML text, which keep its comments and layout."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
 from textwrap import indent
 from typing import Any
@@ -26,11 +27,9 @@ class YamlPatcher:
             yield Splice(body, self._end(node), indent(spliced(value, splices).rstrip(), margin))
             return
         for start, end, text in splices:
-            if "\n" in text.strip():  # folding would turn its line breaks into spaces
-                raise CannotPatch
-            stop = self._end(node) - (node.style in ("'", '"'))
-            span = (self._positions.in_scalar(node, at) if value[at:].strip() else stop for at in (start, end))
-            yield Splice(next(span), next(span), text.replace("\n", " "))
+            if node.style == ">" and text and start == len(value) and value.endswith("\n"):
+                text = "\n" + text.removesuffix("\n")  # the last line break is not written
+            yield Splice(self._place(node, start), self._place(node, end), self._written(node, text))
 
     def remove(self, parent: str, keys: Collection[str]) -> Iterator[Splice]:
         node = self._find(parent)
@@ -56,6 +55,23 @@ class YamlPatcher:
             return addition(self._text, self._extent(node), extents, f"{key}: {written}" if is_mapping else written)
         end = self._line_end(extents[-1].end)
         return Splice(end, end, f"\n{' ' * self._column(extents[0].start)}{f'{key}:' if is_mapping else '-'} {written}")
+
+    def _place(self, node: Any, offset: int) -> int:
+        """Where an offset into a folded or quoted scalar lies. The end of a word stays with that word."""
+        value: str = node.value
+        if not value[offset:].strip():
+            return self._end(node) - (node.style in ("'", '"'))
+        if offset and value[offset].isspace() and not value[offset - 1].isspace():
+            return self._positions.in_scalar(node, offset - 1) + 1
+        return self._positions.in_scalar(node, offset)
+
+    def _written(self, node: Any, text: str) -> str:
+        if node.style == '"':
+            return json.dumps(text, ensure_ascii=False)[1:-1]
+        # Folding takes one line break of each run.
+        margin = " " * self._column(self._positions.in_scalar(node, 0))
+        folded = re.sub(r"\n+", lambda breaks: f"{breaks[0]}\n{margin}", text)
+        return folded.replace("'", "''") if node.style == "'" else folded
 
     def _block_removals(self, extents: Sequence[Extent], doomed: Sequence[bool]) -> Iterator[Splice]:
         first, kept = extents[0], doomed.index(False)
