@@ -61,6 +61,7 @@ class Context:
     notices: list[str] = field(default_factory=list)  # what the reader assumed or passed over
     cuts: tuple[Cut, ...] = ()
     loads_when: str = ""  # for instructions that load on demand
+    agent: str = ""  # which of a program's agents it is, the same in every log; empty for the main one
 
     @cached_property
     def calls(self) -> list[Call]:

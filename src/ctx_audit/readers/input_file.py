@@ -1,6 +1,7 @@
 """A file as readers see it: text, or a stream of JSON records."""
 
 import io
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -21,14 +22,27 @@ _TOO_LARGE = f"more than {limits.DOCUMENT_CHARACTERS // limits.MEGABYTE:,} MB in
 
 
 class InputFile:
-    """One input. `data` stands in for the file's bytes where there is no file, as on standard input."""
+    """One input. `data` stands in for the file's bytes where there is no file, as on standard input.
 
-    def __init__(self, path: str, data: bytes | None = None) -> None:
+    `fetch` reads the files beside it, where their paths do not lead to them on this machine.
+    """
+
+    def __init__(self, path: str, data: bytes | None = None, fetch: Callable[[str], bytes] | None = None) -> None:
         self.path = path
         self.data = data
+        self._fetch = fetch
         self.suffix = PurePath(path.lower().removesuffix(".gz")).suffix
         self.stem = PurePath(path).name.lstrip(".").split(".")[0]
         self.problems: list[Problem] = []  # records that were passed over
+
+    def beside(self, path: str) -> "InputFile | None":
+        """Another file from the same place, if it is there."""
+        if self._fetch is None:
+            return InputFile(path) if os.path.isfile(path) else None
+        try:
+            return InputFile(path, self._fetch(path))
+        except (AuditError, OSError):
+            return None
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:

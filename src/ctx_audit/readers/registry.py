@@ -8,6 +8,7 @@ from ctx_audit.readers.dialects.tools import is_tool
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.prompts.formats import PROMPT_READERS, TEMPLATE_READERS
 from ctx_audit.readers.reader import Reader
+from ctx_audit.readers.sidecars import is_sidecar, refuse_orphan
 
 _ENTRY_POINTS = "ctx_audit.readers"
 _PROMPT_SUFFIXES = {"", ".md", ".mdc", ".txt", ".xml", ".j2", ".jinja", ".jinja2", ".prompt", ".prompty"}
@@ -27,6 +28,8 @@ def reader_named(name: str) -> Reader:
 
 def reader_for(file: InputFile) -> Reader | None:
     """The first that recognises the file. Installed readers come last, since finding them is slow."""
+    if is_sidecar(file.path):
+        refuse_orphan(file)
     return next((reader for reader in _readers(file) if reader.recognises(file)), None)
 
 

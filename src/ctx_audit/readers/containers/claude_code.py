@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ctx_audit.model import Api, Block, Call, Context, History, Kind, Origin, Role, ToolResult, Usage
+from ctx_audit.model import Api, AuditError, Block, Call, Context, History, Kind, Origin, Role, ToolResult, Usage
 from ctx_audit.readers.containers.claude_code_attachments import attachment_blocks
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import noting_unknown
@@ -14,6 +14,7 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_dict, as_str, as_time
+from ctx_audit.readers.sidecars import agent_type, sidecar_of
 
 # Records that the model is never shown, each with a key that tells it from other programs' records.
 _BOOKKEEPING = {
@@ -170,7 +171,21 @@ def _read(file: InputFile) -> list[Context]:
     rows = file.records() if file.syntax == "jsonl" else ((row.origin, row.value) for row in file.rows())
     for origin, record in rows:
         session.take(as_dict(record), origin)
-    return noting_unknown(contexts_of(session.transcripts, file, READER.name), session.unknown)
+    contexts = contexts_of(session.transcripts, file, READER.name)
+    for context in contexts:
+        if "/" in context.conversations[0].id:
+            context.agent = "sub-agent"
+    if contexts and (sidecar := sidecar_of(file)):
+        _describe(contexts[0], sidecar)
+    return noting_unknown(contexts, session.unknown)
+
+
+def _describe(context: Context, sidecar: InputFile) -> None:
+    context.paths += (sidecar.path,)
+    try:
+        context.agent = agent_type(sidecar) or context.agent
+    except AuditError as error:
+        context.notices.append(f"the agent's type is unknown: {sidecar.path}: {error.problem.message}")
 
 
 READER = Reader("claude-code", Kind.LOG, lambda file: file.has_row(_is_record), _read)
