@@ -118,9 +118,45 @@ def test_the_unsafe_fix_moves_each_changing_line_behind_the_stable_text(project,
     [finding] = audit("prompt.j2", f"{clock_line}Be brief.\n{id_line}{HANDBOOK}{ending}")["findings"]
     assert [location["line"] for location in finding["locations"]] == [1, 3]
     cli("fix", "--unsafe", "prompt.j2")
-    assert (project / "prompt.j2").read_text().replace("\n\n", "\n") == f"Be brief.\n{HANDBOOK}\n{clock_line}{id_line}"
+    assert (project / "prompt.j2").read_text() == f"Be brief.\n{HANDBOOK}\n{clock_line}{id_line.rstrip()}{ending}"
 
 
 def test_a_line_inside_a_branch_is_not_moved(project):
     [finding] = audit("prompt.j2", f"{{% if late %}}\nTime: {{{{ now }}}}\n{{% endif %}}\n{HANDBOOK}")["findings"]
+    assert finding["fix"] is None
+
+
+@pytest.mark.parametrize(
+    ("ahead", "passage", "behind"),
+    [
+        ("About the user:\n- Be kind.\n", "- Time: {{ now }}\n", "- Be brief.\n\n"),
+        ("", "You lend books. It is {{ now }}. Your job is\nto help readers.\n\n", ""),
+        ("Be kind.\n\n", "The time is:\n{{ now }}\n\n", ""),
+        ("Be kind.\n\n", "The time is:\n\n{{ now }}\n\n", ""),
+        ("Be kind.\n\n", "1. Greet.\n2. Quote {{ request_id }}.\n3. Close.\n\n", ""),
+        ("Be kind.\n\n", "| a | b |\n|---|---|\n| id | {{ request_id }} |\n| x | y |\n\n", ""),
+        ("Be kind.\n\n", '```json\n{"time": "{{ now }}",\n "a": 1}\n```\n\n', ""),
+        ("Be kind.\n\n", "## Clock\n\n{{ now }}\n\n", "## Rules\n\n"),
+        ("Be kind.\n", "<clock>\n{{ now }}\n</clock>\n", ""),
+    ],
+)
+def test_a_value_moves_with_the_passage_that_it_belongs_to(project, ahead, passage, behind):
+    audit("prompt.j2", f"{ahead}{passage}{behind}{HANDBOOK}\n")
+    cli("fix", "--unsafe", "--select", "cache", "prompt.j2")
+    gap = "\n" if passage.endswith("\n\n") else ""
+    assert (project / "prompt.j2").read_text() == f"{ahead}{behind}{HANDBOOK}\n{gap}{passage.rstrip()}\n"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "<time>{{ now }}</time> <rules>\n\nBe kind.\n</rules>\n",
+        "```\nBe kind.\n\nTime: {{ now }}\n```\n",
+        "# Rules at {{ now }}\n\n",
+        "At {{ now }} these rules hold:\n\n",
+        "It is {{ now }} and " + "the day goes on and " * 40,
+    ],
+)
+def test_nothing_moves_if_that_would_tear_the_text(project, opening):
+    [finding] = audit("prompt.j2", f"{opening}{HANDBOOK}")["findings"]
     assert finding["fix"] is None

@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 
+from ctx_audit.lint.cache.passages import passage_around
 from ctx_audit.measure.cache.exposure import Exposure
 from ctx_audit.model import Block, Fix, Move, Origin
 
+_MOST_MOVES = 50  # more would be a rewrite
+
 
 def move_behind(exposures: Sequence[Exposure]) -> Fix | None:
-    """Moves whole lines. None where one of them is part of a branch, a loop or an included file."""
-    if not exposures or any(exposure.block is not exposures[0].block for exposure in exposures):
+    """Moves whole passages. None where one would tear, or is part of a branch, a loop or an included file."""
+    if not 0 < len(exposures) <= _MOST_MOVES or any(exposure.block is not exposures[0].block for exposure in exposures):
         return None
     block = exposures[0].block
     text = block.text
     end = _after(block, len(text))
     lines: list[list[int]] = []
-    for exposure in exposures:
-        start = text.rfind("\n", 0, exposure.spot.start) + 1
-        stop = text.find("\n", max(exposure.spot.end - 1, start)) + 1 or len(text)
+    passages = [passage_around(text, spot.start, spot.end, spot.is_section) for spot, *_ in exposures]
+    if None in passages:
+        return None
+    for start, stop in sorted(filter(None, passages)):
         if lines and start <= lines[-1][1]:
             lines[-1][1] = max(lines[-1][1], stop)
         else:
