@@ -45,9 +45,9 @@ EXAMPLES = sorted({tuple(words) for page in PAGES for words in command_lines(pag
 
 @pytest.mark.parametrize("words", EXAMPLES, ids=" ".join)
 def test_command_examples(words, project):
-    """One on the worked example must do its job; one on the reader's own files must at least parse."""
+    """One on the fixtures must do its job; one on the reader's own files must at least parse."""
     if any(word.startswith("fixtures/") for word in words):
-        shutil.copytree(FIXTURES / "coach", "fixtures/coach")
+        shutil.copytree(FIXTURES, "fixtures")
         run = cli(*words)
         assert run.code in (0, 1), run.err
         return
