@@ -22,9 +22,10 @@ def test_a_file_that_does_not_parse_is_reported_and_passed_over(project):
     assert [context.paths for context in reading.contexts] == [("d.py",)]
 
 
-def test_a_bom_and_crlf_change_nothing(project):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_bom_and_line_endings_change_nothing(project, ending):
     texts = {"a.py": 'text = """x\ny"""\n' + CALL, "a.ts": "generateText({ system: `Be brief. x\ny` })"}
-    paths = [str(write(path, b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())) for path, text in texts.items()]
+    paths = [str(write(path, b"\xef\xbb\xbf" + text.replace("\n", ending).encode())) for path, text in texts.items()]
     assert [c.calls[0].system[0].text for c in read_sources(paths, ".").contexts] == ["Be brief. x\ny"] * 2
 
 

@@ -87,7 +87,7 @@ class Project:
             reason = f"cannot be read: {error.strerror}"
         else:
             if b"\0" not in data[:200]:
-                return data
+                return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
             reason = "not UTF-8 text: it is binary, or saved in another encoding"
         self.problems.append(Problem(self.spell(file), reason, fatal=False))
         return b""

@@ -50,6 +50,7 @@ class Toolbox:
             first = len(self.blocks)
             for item in value.items:
                 self.add(item.value.get(), conditional or bool(item.guard), "", depth + 1)
+            self.is_complete &= not any(item.is_many for item in value.items)
             self._note_disorder(value, first)
         elif definition := definition_of(value, name):
             block = replace(definition.block(), conditional=conditional)

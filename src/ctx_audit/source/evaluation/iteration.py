@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ctx_audit.model import Origin
-from ctx_audit.source.evaluation.values import Choice, Item, Items, Lazy, Opaque, Record, Scalar, Value
+from ctx_audit.source.evaluation.values import NOTHING, Choice, Item, Items, Lazy, Opaque, Record, Scalar, Value
 from ctx_audit.source.evaluation.words import literal
 
 MOST_ITEMS = 1000
@@ -23,6 +23,8 @@ def items_of(value: Value, at: Origin) -> Items:
             fullest = max(lists, key=lambda items: sum(2 - item.is_many for item in items.items))
             unknown = [item for items in lists if items is not fullest for item in items.items if item.is_many]
             known = [item._replace(guard=item.guard or value.guard) for item in fullest.items]
+            if not unknown and any(items.items and items is not fullest for items in lists):
+                unknown = [Item(Lazy(NOTHING), value.guard, is_many=True)]  # says only that there may be others
             disorder = next((items.disorder for items in lists if items.disorder), None)
             return Items((*known, *unknown[: not any(item.is_many for item in known)]), fullest.at, disorder)
     source = value if isinstance(value, Opaque) else Opaque("items", at)

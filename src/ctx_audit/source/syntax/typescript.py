@@ -15,7 +15,7 @@ from ctx_audit.source.syntax.typescript_expressions import parts_of, text_of
 
 def parse_typescript(path: str, data: bytes) -> tuple[list[n.Node], Problem | None]:
     """The statements that parse, and the first place that does not."""
-    data = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").encode()
+    data = data.decode("utf-8-sig", "replace").encode()
     root = _parser(with_jsx=not path.endswith("ts")).parse(data).root_node
     broken = _first_fault(root)
     problem = broken and Problem(
