@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ctx_audit.engine.remote import files_at, is_url
 from ctx_audit.engine.walking import Patterns, walk
 from ctx_audit.model import AuditError, Kind
 from ctx_audit.readers.harnesses import is_instruction_file
+from ctx_audit.readers.sidecars import transcript_of
 from ctx_audit.settings import Settings
 from ctx_audit.source import is_left_out, is_source
 
@@ -28,6 +29,7 @@ class Input(NamedTuple):
     held_back: bool = False  # read for the contexts that it may join, and not audited alone
     log_of: str = ""  # the name of the config's context whose settings hold for it
     remote: bool = False  # a URL on the command line; no other path is ever fetched
+    fetch: Callable[[str], bytes] | None = None  # reads the files beside it, on a cluster or in a store
 
 
 def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
@@ -44,7 +46,8 @@ def discover(paths: Sequence[str], settings: Settings) -> list[Input]:
             for found in _found_in(path, settings, everything=bool(paths)):
                 inputs.setdefault(os.path.abspath(found.path), found)
         else:
-            inputs[os.path.abspath(path)] = Input(path, named=True)
+            file = transcript_of(path) or path  # a sidecar is read with its transcript
+            inputs[os.path.abspath(file)] = Input(file, named=True)
     return list(inputs.values())
 
 

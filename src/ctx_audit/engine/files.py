@@ -26,7 +26,7 @@ class FileResult(NamedTuple):
 
 
 def audit_file(input: Input, settings: Settings, probe: Probe | None = None) -> FileResult:
-    file = InputFile(input.path, input.data)
+    file = InputFile(input.path, input.data, input.fetch)
     audit = Audit()
     unpaired: list[Context] = []
     try:
