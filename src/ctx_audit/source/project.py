@@ -21,7 +21,7 @@ class Module:
 
     @property
     def is_python(self) -> bool:
-        return self.file.endswith(".py")
+        return self.file.lower().endswith(".py")
 
 
 class Project:
@@ -67,7 +67,7 @@ class Project:
         path = self.spell(file)
         data = self.sources[file] if file in self.sources else self._read(file)
         try:
-            if file.endswith(".py"):
+            if file.lower().endswith(".py"):
                 return Module(file, path, parse_python(path, data, may_outline=not self.is_small))
             from ctx_audit.source.syntax.typescript import parse_typescript
 
