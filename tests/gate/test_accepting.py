@@ -119,3 +119,18 @@ def test_naming_a_context_in_the_config_keeps_its_fingerprints():
     before = {finding["fingerprint"] for finding in report(".", "--budget", "total=10")["findings"]}
     write("ctx-audit.yaml", "contexts:\n  x: {prompt: legacy/*.md, tools: legacy/*.json, logs: legacy/*.jsonl}\n")
     assert {finding["fingerprint"] for finding in report("--budget", "total=10")["findings"]} == before
+
+
+def test_a_baseline_follows_a_renamed_file_but_does_not_cover_a_copy():
+    cli("--write-baseline", "accepted.json")
+    shutil.move("legacy", "moved")
+    assert cli("--baseline", "accepted.json").code == 0
+    shutil.copytree("moved", "copied")
+    assert [one["rule"] for one in report("--baseline", "accepted.json")["findings"]].count(CLASH) == 1
+
+
+@pytest.mark.parametrize("format", ["concise", "github", "gitlab", "markdown", "sarif"])
+def test_every_format_lists_an_unused_suppression(format):
+    suppress("path: other")
+    run = cli("--format", format, "--fail-on", "error")
+    assert run.code == 0 and "is unused; remove it" in run.out and "ctx-audit.yaml" in run.out

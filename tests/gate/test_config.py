@@ -52,6 +52,8 @@ def prompt(project):
         ("contexts:\n  a:\n    prompt:\n      - coach/prompt.md\n      - nope/*.md", 5, "nope/*.md matches no file"),
         ("contexts:\n  a:\n    budgets: {total: 5}", 2, "give it prompt, tools, source or logs"),
         ("contexts:\n  a:\n    prompt: coach/prompt.md\n    budgets:\n      tools: 5", 5, "matches nothing"),
+        ("variables:\n  allergies: day\n  medicatons: day", 3, "matches nothing; did you mean medications?"),
+        ("contexts:\n  a:\n    prompt: coach/prompt.md\n    variables: {nope: day}", 4, "nope matches nothing"),
         ("plugins: [nope]", 1, "nope does not exist"),
         ("suppress:\n  - rule: cache", 2, "'reason' is a required property"),
         ("version: 2", 1, "version cannot be 2"),

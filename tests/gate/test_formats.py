@@ -1,7 +1,10 @@
 import json
+import os
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
+import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 from support import cli, report, write
@@ -106,3 +109,13 @@ def test_hostile_text_stays_text_in_sarif(hostile):
     uri = location["physicalLocation"]["artifactLocation"]["uri"]
     assert re.fullmatch(r"[\w%./]+", uri, re.ASCII) and unquote(uri) == f"{FOLDER}/prompt.md"
     assert r"\[a\](http" in location["message"]["text"] and "{{0}}" in location["message"]["text"]
+
+
+@pytest.mark.skipif("CTX_AUDIT_TEST_SARIF_SCHEMA" not in os.environ, reason="needs the path of the OASIS schema")
+def test_sarif_is_valid_by_the_official_schema(faulty, hostile):
+    schema = json.loads(Path(os.environ["CTX_AUDIT_TEST_SARIF_SCHEMA"]).read_text(encoding="utf-8"))
+    add_coach("added", "before")
+    for args in (hostile, ("--notes", "legacy", "nope.md", "--format")):
+        log = cli(*args, "sarif").json
+        assert log["runs"][0]["results"]
+        jsonschema.validate(log, schema)

@@ -185,3 +185,12 @@ def test_an_invalid_tool_is_named_and_the_list_still_counted(project):
     audit = cli("mcp", "--format", "json", "--", sys.executable, write("careless.py", CARELESS_SERVER)).json
     assert audit["contexts"][0]["tools"] == ["good", "bare"]
     assert "bare (inputSchema: Field required)" in audit["notices"][0]
+
+
+@pytest.mark.parametrize("servers", ["", '[mcp_servers.weather]\ncommand = "no-such-program"\n'])
+def test_a_plain_audit_finds_codexs_config(project, servers):
+    write(".codex/config.toml", f'model = "gpt-5"\n{servers}')
+    write("prompt.md", "You answer questions about the weather.")
+    audit = report()
+    assert (len(audit["contexts"]), audit["errors"]) == (1, [])
+    assert any("ctx-audit mcp .codex/config.toml" in notice for notice in audit["notices"]) == bool(servers)

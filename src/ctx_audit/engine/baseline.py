@@ -22,6 +22,8 @@ class _Accepted(NamedTuple):
     tokens: int
     model: str | None
     counter: str | None
+    path: str
+    wording: tuple[str, str]  # the rule and the message
 
 
 def write_baseline(audit: Audit, path: Path, root: str) -> None:
@@ -46,9 +48,9 @@ def write_baseline(audit: Audit, path: Path, root: str) -> None:
     write_atomically(path, json.dumps({"version": _VERSION, "findings": entries}, indent=2).encode() + b"\n")
 
 
-def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
+def apply_baseline(audit: Audit, path: str, root: str, whole_project: bool) -> None:
     """An accepted finding comes back when it gets graver, or a budget is pushed further over."""
-    accepted = _read(path)
+    accepted = _after_renames(_read(path), audit.findings, root)
     counted = {context.name: (context.model.id, context.counter) for context in audit.contexts}
     gone = accepted.keys() - {finding.fingerprint for finding in audit.findings}
     new: list[Finding] = []
@@ -70,6 +72,19 @@ def apply_baseline(audit: Audit, path: str, whole_project: bool) -> None:
     audit.findings = new
 
 
+def _after_renames(accepted: dict[str, _Accepted], findings: list[Finding], root: str) -> dict[str, _Accepted]:
+    """An entry whose file is gone passes to one finding elsewhere that reads the same."""
+    today = dict(accepted)
+    orphans: dict[tuple[str, str], list[str]] = {}
+    for fingerprint, entry in accepted.items():
+        if not os.path.lexists(os.path.join(root, entry.path)):
+            orphans.setdefault(entry.wording, []).append(fingerprint)
+    for finding in findings:
+        if finding.fingerprint not in accepted and (former := orphans.get((finding.rule, finding.message))):
+            today[finding.fingerprint] = today.pop(former.pop())
+    return today
+
+
 def is_worse(finding: Finding, severity: Severity, tokens: int) -> bool:
     """Whether it is graver than it was, or its budget is further exceeded."""
     return finding.severity.rank > severity.rank or (finding.rule == _OVER_BUDGET and finding.tokens > tokens)
@@ -84,7 +99,12 @@ def _read(path: str) -> dict[str, _Accepted]:
             raise AuditError(f"a baseline of version {document['version']} needs a newer ctx-audit", path)
         return {
             entry["fingerprint"]: _Accepted(
-                Severity(entry["severity"]), int(entry["tokens"]), entry["model"], entry["counter"]
+                Severity(entry["severity"]),
+                int(entry["tokens"]),
+                entry["model"],
+                entry["counter"],
+                str(entry.get("path", "")),
+                (str(entry.get("rule")), str(entry.get("message"))),
             )
             for entry in document["findings"]
         }

@@ -50,6 +50,8 @@ def likelihood(path: str, folders: Sequence[str], beside: "Siblings", with_logs:
     lower = name.lower()
     if lower.endswith(_DOCUMENT_SUFFIXES):
         return Likelihood.NO if _UNRELATED.fullmatch(name) else Likelihood.MAYBE
+    if (*folders[-1:], name) == (".codex", "config.toml"):
+        return Likelihood.MAYBE
     if lower.endswith(_PROMPT_SUFFIXES) or (with_logs and lower.endswith(_LOG_SUFFIXES)):
         return Likelihood.MAYBE
     if not _is_text(name):

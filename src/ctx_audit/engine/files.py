@@ -12,7 +12,7 @@ from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.model import AuditError, Context, Kind, Problem
 from ctx_audit.providers.claude_api import Unreachable
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.mcp_configs import ServersOnlyError
+from ctx_audit.readers.mcp_configs import ServersOnlyError, servers_in
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.registry import reader_for, reader_named
 from ctx_audit.settings import Settings
@@ -81,6 +81,8 @@ def _read(file: InputFile, input: Input, settings: Settings) -> list[Context]:
 def _reader_of_found(file: InputFile) -> Reader | None:
     """Most JSON and YAML in a repository is not ours. Its faults are its own, and YAML is slow to parse."""
     if file.suffix in (".yaml", ".yml") and not _looks_like_ours(file):
+        return None
+    if file.suffix == ".toml" and not servers_in(file):  # or it would be taken for a prompt
         return None
     try:
         return reader_for(file)

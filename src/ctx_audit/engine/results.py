@@ -84,6 +84,7 @@ class Audit:
     notices: list[str] = field(default_factory=list)
     summaries: list[tuple[str, Any]] = field(default_factory=list)  # for project rules, with the rule's name
     context_count: int = 0  # counts the contexts that a run's `keep` has let go, too
+    unused_suppressions: list[Problem] = field(default_factory=list)  # they are among the notices too
     manuals: dict[str, str] = field(default_factory=dict)  # of the rules that ran, by name
     comparison: Comparison | None = None  # under `diff`, where `findings` are the new ones
 

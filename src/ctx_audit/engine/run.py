@@ -16,7 +16,7 @@ from ctx_audit.engine.ranking import ranked
 from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.engine.scheduling import audit_files
 from ctx_audit.engine.suppression import Sieve
-from ctx_audit.engine.variables import with_volatilities
+from ctx_audit.engine.variables import unmatched_variables, with_volatilities
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.running import run_rules
 from ctx_audit.lint.selection import selected_rules
@@ -100,6 +100,7 @@ def audit_inputs(
     audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
     audit.errors += load_rules(settings.plugin_folders).problems if settings.run_rules else []
     audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project, touching)]
+    audit.errors += unmatched_variables(assembled, settings) if whole_project else []
     _run_project_rules(audit, settings, files)
     if not keep:
         review_limits(audit, settings, whole_project, with_flags=touching is None)

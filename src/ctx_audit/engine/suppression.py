@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from ctx_audit.config.project import error_at
@@ -13,7 +14,7 @@ from ctx_audit.engine.walking import Patterns
 from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.selection import matching, selected_rules
 from ctx_audit.measure.sections import section_key
-from ctx_audit.model import Finding, Location
+from ctx_audit.model import AuditError, Finding, Location
 from ctx_audit.settings import Settings, Suppression
 from ctx_audit.source import is_source
 from ctx_audit.wording import listed, plural
@@ -56,8 +57,10 @@ class Sieve:
         for one in judged:
             if one not in self._used and (self._rules_of(one.rules) <= ran or self._is_default_run(one, ran)):
                 message = f"the suppression of {listed(one.rules)} is unused; remove it"
-                where = f"{one.origin.path}:{one.origin.line}: {message}"
-                audit.notices.append(where if one.lines else str(error_at(message, one.origin)))
+                origin = one.origin
+                unused = AuditError(message, origin.path, origin.line) if one.lines else error_at(message, origin)
+                audit.notices.append(str(unused))
+                audit.unused_suppressions.append(replace(unused.problem, fatal=False))
         if self._count:
             audit.notices.append(f"{plural(self._count, 'finding is', 'findings are')} suppressed.")
 

@@ -14,7 +14,7 @@ _IN_PROPERTIES = _IN_MESSAGES | {ord(":"): "%3A", ord(","): "%2C"}
 def render(audit: Audit, view: View) -> str:
     commands = [
         _command("error" if error.fatal else "notice", "ctx-audit", error.path, Place(error.line), [error.message])
-        for error in audit.errors
+        for error in (*audit.errors, *audit.unused_suppressions)
     ]
     for finding in shown(audit, view):
         place = finding.locations[0].place if finding.locations else Place()

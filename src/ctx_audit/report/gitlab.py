@@ -1,6 +1,8 @@
 """GitLab's Code Quality report."""
 
 import json
+from hashlib import blake2b
+from typing import Any
 
 from ctx_audit.engine.results import Audit
 from ctx_audit.model import Severity
@@ -11,17 +13,24 @@ _SEVERITIES = {Severity.NOTE: "info", Severity.WARNING: "major", Severity.ERROR:
 
 
 def render(audit: Audit, view: View) -> str:
-    issues = [
-        {
-            "description": "; ".join(sentences(finding)),
-            "check_name": finding.rule,
-            "fingerprint": finding.fingerprint,
-            "severity": _SEVERITIES[finding.severity],
-            "location": {
-                "path": repository_path(main_path(finding, audit)),
-                "lines": {"begin": (finding.locations and finding.locations[0].place.line) or 1},
-            },
-        }
-        for finding in shown(audit, view)
-    ]
+    issues = []
+    for finding in shown(audit, view):
+        place = main_path(finding, audit), finding.locations[0].place.line if finding.locations else None
+        issues.append(
+            _issue(finding.rule, "; ".join(sentences(finding)), finding.severity, finding.fingerprint, *place)
+        )
+    for number, unused in enumerate(audit.unused_suppressions):
+        identity = f"{repository_path(unused.path)}\0{unused.message}\0{number}".encode(errors="replace")
+        fingerprint = blake2b(identity, digest_size=16).hexdigest()
+        issues.append(_issue("ctx-audit", unused.message, Severity.NOTE, fingerprint, unused.path, unused.line))
     return json.dumps(issues, indent=2) + "\n"
+
+
+def _issue(check: str, text: str, severity: Severity, fingerprint: str, path: str, line: int | None) -> dict[str, Any]:
+    return {
+        "description": text,
+        "check_name": check,
+        "fingerprint": fingerprint,
+        "severity": _SEVERITIES[severity],
+        "location": {"path": repository_path(path), "lines": {"begin": line or 1}},
+    }

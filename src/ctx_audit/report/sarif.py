@@ -20,7 +20,7 @@ def render(audit: Audit, view: View) -> str:
     driver = {"name": "ctx-audit", "version": __version__, "rules": [_rule(name, audit.manuals) for name in rules]}
     invocation = {
         "executionSuccessful": audit.exit_code(None) == 0,
-        "toolExecutionNotifications": list(map(_notification, audit.errors)),
+        "toolExecutionNotifications": list(map(_notification, (*audit.errors, *audit.unused_suppressions))),
     }
     run = {
         "tool": {"driver": driver},

@@ -90,8 +90,8 @@ def _use_baseline(audit: "Audit", settings: "Settings", write_to: Path | None, w
         audit.notices.append(f"{write_to} is not written, since the audit is incomplete.")
     elif write_to:
         write_baseline(audit, write_to, settings.root)
-        apply_baseline(audit, str(write_to), whole_project)
+        apply_baseline(audit, str(write_to), settings.root, whole_project)
         if not (settings.baseline and write_to.resolve() == Path(settings.baseline).resolve()):
             audit.notices.append("To use it, pass it with --baseline, or name it under `baseline` in ctx-audit.yaml.")
     elif settings.baseline:
-        apply_baseline(audit, settings.baseline, whole_project)
+        apply_baseline(audit, settings.baseline, settings.root, whole_project)

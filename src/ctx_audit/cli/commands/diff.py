@@ -54,7 +54,7 @@ def command(
     settings = flagged(project_settings(paths or (), config, plugins or ()))
     audit = diff(ref, paths or [], settings, flagged)
     if settings.baseline:
-        apply_baseline(audit, settings.baseline, whole_project=False)
+        apply_baseline(audit, settings.baseline, settings.root, whole_project=False)
     emit(render(audit, View(notes=notes or settings.fail_on is Severity.NOTE, everything=everything), format), output)
     emit_problems(audit.errors)
     raise typer.Exit(audit.exit_code(settings.fail_on))
