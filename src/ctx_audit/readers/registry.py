@@ -30,6 +30,7 @@ def reader_for(file: InputFile) -> Reader | None:
     """The first that recognises the file. Installed readers come last, since finding them is slow."""
     if is_sidecar(file.path):
         refuse_orphan(file)
+        return None
     return next((reader for reader in _readers(file) if reader.recognises(file)), None)
 
 
