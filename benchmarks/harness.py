@@ -8,10 +8,19 @@ from pydoc_data.topics import topics
 from typing import NamedTuple
 
 CTX_AUDIT = [str(Path(sys.executable).with_name("ctx-audit"))]
+EXAMPLE = Path(__file__).parents[1] / "fixtures/coach/before"
 MODELS = ("claude-sonnet-4-6", "gpt-5")
 # Real English that every machine has.
 WORDS = " ".join(topics.values()).split()
 _BARE_PASS = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): json.loads(line)"
+# A process starts with its parent's peak memory on its account, so the parent has to be a small one.
+_LAUNCHER = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Cost(NamedTuple):
@@ -41,13 +50,23 @@ class Bench(NamedTuple):
     runs: int
     peers: list[Path]  # folders that hold the peers' programs
 
+    @property
+    def once(self):
+        """For commands so slow that one run evens out the noise."""
+        return self._replace(runs=1)
+
     def peer(self, name):
         """The start of a peer's command line. Without the peer its rows are left out, and that is said."""
         for folder in self.peers:
             if (folder / name).exists():
-                return [str(folder / name)]
+                self.warm_up([folder / name, "--help"])
+                return [folder / name]
         print(f"({name} is not among the peers, so it is not compared)", file=sys.stderr)
         return None
+
+    def warm_up(self, command):
+        """A small unmeasured run, so that the program has its bytecode, as an installed one does."""
+        self._run(command, warm=False)
 
     def measure(self, *commands, warm=False):
         """Each command's cheapest run. They take turns, so that a busy spell of the machine hits all alike."""
@@ -58,19 +77,18 @@ class Bench(NamedTuple):
         counts = self.folder / ("counts" if warm else f"counts-{os.urandom(4).hex()}")
         environment = os.environ | {"HOME": str(self.folder), "CTX_AUDIT_CACHE_DIR": str(counts)}
         environment["CLAUDE_CONFIG_DIR"] = str(self.folder / ".claude")
-        process = subprocess.Popen(
-            ["unshare", "-rn", *map(str, command)],
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        done = subprocess.run(
+            ["unshare", "-rn", sys.executable, "-S", "-c", _LAUNCHER, *command],
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            capture_output=True,
+            text=True,
             env=environment,
             cwd=self.folder,
         )
-        complaints = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in complaints:
-            sys.exit(f"{command[0]} failed:\n{complaints[-2000:]}")
-        return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+        if done.returncode not in (0, 1) or "Traceback" in done.stderr or not done.stdout:
+            sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
+        return Cost(*map(float, done.stdout.split()))
 
 
 def bare_pass(path):

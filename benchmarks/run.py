@@ -9,14 +9,14 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from harness import Bench
+from harness import CTX_AUDIT, EXAMPLE, Bench
 
 SUITES = ("startup", "cache_logs", "transcripts", "many_files", "source_tree", "scaling")
 
 
 def row(result):
     ours, theirs = result.ours, result.theirs
-    goals = [f"{result.most_times}x" if result.most_times else "", f"{result.most_megabytes or 0:.0f} MB"]
+    goals = [f"{result.most_times:g}x" if result.most_times else "", f"{result.most_megabytes or 0:.0f} MB"]
     goal = ", ".join(goal for goal in goals if goal and goal != "0 MB")
     cells = (
         result.work,
@@ -43,6 +43,7 @@ def main():
     for suite in options.suites or SUITES:
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(Path(folder), options.runs, [peers.resolve() for peers in options.peers])
+            bench.warm_up([*CTX_AUDIT, EXAMPLE])
             for result in import_module(suite).results(bench):
                 print(row(result), flush=True)
                 holds &= result.holds

@@ -5,11 +5,10 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from harness import CTX_AUDIT, Result
+from harness import CTX_AUDIT, EXAMPLE, MODELS, Result
 
 from ctx_audit.source import is_left_out
 
-AGENT = Path(__file__).parents[1] / "fixtures/coach/before/python"
 FILES, BYTES = 3000, 50_000_000
 MOST_TIMES_PEER = 1 / 5
 
@@ -38,8 +37,10 @@ def results(bench):
         copy = bench.folder / "tree" / path.relative_to(packages)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)
-    shutil.copytree(AGENT, bench.folder / "tree/app")
+    shutil.copytree(EXAMPLE / "python", bench.folder / "tree/app")
     # cachedrift exits with 2 when it has findings.
-    ours, theirs = bench.measure([*CTX_AUDIT, "tree"], ["sh", "-c", '"$0" tree || [ $? = 2 ]', *peer])
+    [theirs] = bench.once.measure(["sh", "-c", '"$0" tree || [ $? = 2 ]', *peer])
+    costs = bench.measure(*([*CTX_AUDIT, "tree", "--model", model] for model in MODELS))
     work = f"{len(sample):,} Python files, {sum(path.stat().st_size for path in sample) / 1e6:.0f} MB"
-    yield Result(work, ours, "cachedrift", theirs, MOST_TIMES_PEER)
+    for model, cost in zip(MODELS, costs, strict=True):
+        yield Result(f"{work}, {model}", cost, "cachedrift", theirs, MOST_TIMES_PEER)

@@ -4,11 +4,8 @@ import gzip
 import os
 from hashlib import sha1
 from importlib.resources import files
-from pathlib import Path
 
-from harness import CTX_AUDIT, MODELS, Result
-
-EXAMPLE = Path(__file__).parents[1] / "fixtures/coach/before"
+from harness import CTX_AUDIT, EXAMPLE, MODELS, Result
 
 
 def results(bench):

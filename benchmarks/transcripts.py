@@ -1,30 +1,21 @@
-"""CPU time and peak memory of a full audit of a large Claude Code transcript.
+"""A full audit of a 200 MB Claude Code transcript, against `json.loads`, with replay-doctor and ccusage beside it."""
 
-    python benchmarks/transcripts.py [--megabytes 200] [--replay-doctor PATH] [--ccusage PATH]
-
-The peers are installed apart from the project. Everything runs under `unshare -n`, without a network.
-"""
-
-import argparse
 import json
-import os
 import random
-import subprocess
-import sys
 import sysconfig
-import tempfile
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-MOST_TIMES_JSON, MOST_MEGABYTES = 4, 450
+from harness import CTX_AUDIT, MODELS, Result, bare_pass
+
+MEGABYTES = 200
 HIDDEN_TOKENS, COMPACTION_TOKENS = 18_000, 165_000
-BARE_PASS = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): json.loads(line)"
 
 
-class Session:
+class Agent:
     """Records as Claude Code 2.1 writes them. The files that the agent reads are Python's standard library."""
 
     def __init__(self, seed: int) -> None:
@@ -32,9 +23,7 @@ class Session:
         library = Path(sysconfig.get_path("stdlib"))
         paths = sorted(library.glob("*.py"))
         self.files = [(path.name, path.read_text(errors="replace").splitlines()) for path in paths]
-        self.id, self.parent = self.new_id(), None
         self.time = datetime(2026, 1, 5, tzinfo=UTC)
-        self.cached, self.size = 0, HIDDEN_TOKENS
 
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.random.getrandbits(128)))
@@ -58,7 +47,7 @@ class Session:
         usage = {"input_tokens": 3, "cache_creation_input_tokens": written, "cache_read_input_tokens": self.cached}
         usage |= {"cache_creation": {"ephemeral_5m_input_tokens": written, "ephemeral_1h_input_tokens": 0}}
         usage |= {"output_tokens": 90, "service_tier": "standard"}
-        message = {"model": "claude-opus-4-6", "id": f"msg_{self.new_id()}", "type": "message", "role": "assistant"}
+        message = {"model": MODELS[0], "id": f"msg_{self.new_id()}", "type": "message", "role": "assistant"}
         request_id = f"req_{self.new_id()}"
         self.cached = self.size
         for block in blocks:
@@ -85,7 +74,10 @@ class Session:
         yield self.record("progress", data=hook, parentToolUseID=call_id, toolUseID=call_id)
         yield self.user([{"tool_use_id": call_id, "type": "tool_result", "content": result}], toolUseResult=display)
 
-    def records(self) -> Iterator[dict[str, Any]]:
+    def session(self) -> Iterator[dict[str, Any]]:
+        """A new session, which never ends."""
+        self.id, self.parent = self.new_id(), None
+        self.cached, self.size = 0, HIDDEN_TOKENS
         while True:
             yield self.user(self.prose(40))
             for _ in range(self.random.randint(3, 25)):
@@ -101,56 +93,22 @@ class Session:
                 yield self.user(self.prose(400), isCompactSummary=True)
 
 
-def write_transcript(path: Path, megabytes: int) -> None:
+def write_transcript(path, agent, size):
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        for record in Session(seed=1).records():
+        for record in agent.session():
             file.write(json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
-            if file.tell() >= megabytes * 1_000_000:
+            if file.tell() >= size:
                 return
 
 
-def measure(command: list[str], home: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes, with an empty count cache."""
-    folders = {"HOME": home, "CLAUDE_CONFIG_DIR": home / ".claude", "CTX_AUDIT_CACHE_DIR": tempfile.mkdtemp(dir=home)}
-    process = subprocess.Popen(
-        ["unshare", "-rn", *command], stdout=subprocess.DEVNULL, env=os.environ | folders, cwd=home
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in ((0, 1) if "ctx_audit" in command else (0,)):  # 1 means findings
-        sys.exit(f"{command[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--megabytes", type=int, default=200)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--replay-doctor")
-    parser.add_argument("--ccusage")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        path = home / ".claude" / "projects" / "project" / "session.jsonl"
-        path.parent.mkdir(parents=True)
-        write_transcript(path, options.megabytes)
-        commands = {
-            "json.loads": [sys.executable, "-c", BARE_PASS, str(path)],
-            "ctx-audit": [sys.executable, "-m", "ctx_audit", str(path)],
-            "replay-doctor": [options.replay_doctor, "diff", str(path)],
-            "ccusage": [options.ccusage, "claude", "session", "--offline"],
-        }
-        commands = {name: command for name, command in commands.items() if command[0]}
-        # Taking turns spreads the machine's other load evenly.
-        rounds = [{name: measure(command, home) for name, command in commands.items()} for _ in range(options.runs)]
-    results = {name: min(round[name] for round in rounds) for name in commands}
-    bare = results["json.loads"][0]
-    print(f"{options.megabytes} MB transcript   CPU s   x json.loads   peak MB")
-    for name, (seconds, megabytes) in results.items():
-        print(f"{name:18}{seconds:7.2f}{seconds / bare:15.1f}{megabytes:10.0f}")
-    seconds, megabytes = results["ctx-audit"]
-    if seconds > MOST_TIMES_JSON * bare or megabytes > MOST_MEGABYTES:
-        sys.exit(f"the goal is at most {MOST_TIMES_JSON} times json.loads, in at most {MOST_MEGABYTES} MB")
-
-
-if __name__ == "__main__":
-    main()
+def results(bench):
+    path = bench.folder / ".claude/projects/project/session.jsonl"  # where ccusage looks
+    write_transcript(path, Agent(seed=1), MEGABYTES * 1_000_000)
+    *costs, bare = bench.measure(*([*CTX_AUDIT, path, "--model", model] for model in MODELS), bare_pass(path))
+    for model, cost in zip(MODELS, costs, strict=True):
+        yield Result(f"Transcript, {MEGABYTES} MB, {model}", cost, "json.loads", bare, 4, 450)
+    for name, arguments in (("replay-doctor", ["diff", path]), ("ccusage", ["claude", "session", "--offline"])):
+        if peer := bench.peer(name):
+            [theirs] = bench.measure([*peer, *arguments])
+            yield Result(f"Transcript, {MEGABYTES} MB, {MODELS[0]}", costs[0], name, theirs)
