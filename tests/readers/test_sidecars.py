@@ -3,7 +3,7 @@
 import pytest
 from readers.samples import read
 from readers.samples.agents import claude_code
-from support import report, write
+from support import cli, report, write
 
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_for
