@@ -118,3 +118,36 @@ def test_a_fix_that_is_killed_midway_leaves_the_files_whole(coach, monkeypatch):
     assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING]).returncode == -signal.SIGKILL
     assert {name: data for name, data in contents(coach).items() if name in NAMES} == before
     assert len(contents(coach)) == len(before) + 1, "the kill came while a draft was being written"
+
+
+def tool(name):
+    return {"name": name, "description": f"Does {name}.", "input_schema": {"type": "object"}}
+
+
+@pytest.mark.parametrize("paths", [[], ["desk.md"]])
+def test_a_tool_stays_in_a_list_that_another_context_shares(project, paths):
+    write("desk.md", "You help readers. Never use `web_search`.\n")
+    write("research.md", "You look things up.\n")
+    write("tools.json", [tool("web_search"), tool("renew_loan")])
+    pairs = {name: {"prompt": f"{name}.md", "tools": "tools.json"} for name in ("desk", "research")}
+    write("ctx-audit.yaml", json.dumps({"contexts": pairs}))
+    before = contents(project)
+    run = cli("fix", "--unsafe", *paths)
+    assert (run.code, contents(project)) == (1, before)
+    assert "Left to you" in run.out
+
+
+def test_a_request_keeps_its_last_tool(project):
+    body = {"model": "claude-sonnet-4-6", "system": "You help. Never use `web_search`. Never use `renew_loan`."}
+    body |= {"messages": [{"role": "user", "content": "Hi"}], "tool_choice": {"type": "auto"}}
+    write("request.json", body | {"tools": [tool("web_search"), tool("renew_loan")]})
+    assert cli("fix", "--unsafe", "request.json").code == 1
+    assert len(json.loads((project / "request.json").read_text())["tools"]) == 1
+
+
+def test_a_patch_applies_when_the_path_is_absolute_and_has_a_space(project):
+    folder = shutil.copytree(FIXTURES / "coach/before", project / "my coach")
+    patch = cli("fix", "--unsafe", "--diff", *(str(folder / name) for name in NAMES)).out
+    assert patch.startswith("--- a/my coach/prompt.md\t\n")
+    subprocess.run(["git", "apply"], input=patch.encode(), check=True)
+    assert cli(*(str(folder / name) for name in NAMES)).code == 0

@@ -127,7 +127,8 @@ WRITERS = {
 
 def pointers(value, origin):
     for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        yield origin.child(key)
+        if isinstance(value, dict) or len(value) > 1:  # a list is never emptied
+            yield origin.child(key)
         yield from pointers(item, origin.child(key))
 
 

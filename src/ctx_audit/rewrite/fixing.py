@@ -1,7 +1,8 @@
 """Applies the fixes that findings carry, auditing again until nothing is left to fix."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ctx_audit.rewrite.edits import CannotPatch, Edit
 from ctx_audit.rewrite.patching import patched
 
 _MOST_PASSES = 20
-_REWRITABLE = (Kind.PROMPT, Kind.TOOLS, Kind.REQUEST)
+_REWRITABLE = {Kind.PROMPT, Kind.TOOLS, Kind.REQUEST}
 
 
 @dataclass
@@ -21,35 +22,77 @@ class Repair:
     originals: dict[str, bytes] = field(default_factory=dict)
     drafts: dict[str, bytes] = field(default_factory=dict)  # the new content of each changed file; nothing is written
     applied: list[Finding] = field(default_factory=list)
+    unsafe: list[Finding] = field(default_factory=list)  # left because unsafe fixes were not asked for
+    declined: list[Finding] = field(default_factory=list)  # left because the edit would do more than it says
 
     def changed_contexts(self) -> Iterator[tuple[ContextReport, ContextReport]]:
         earlier = {(context.name, context.paths): context for context in self.before.contexts}
+        repaired = {finding.context for finding in self.applied}
         for after in self.after.contexts:
-            if self.drafts.keys() & set(after.paths) and (before := earlier.get((after.name, after.paths))):
+            before = earlier.get((after.name, after.paths))
+            if before and (after.name in repaired or after.budget.total != before.budget.total):
                 yield before, after
 
 
-def repair(audit: Callable[[Mapping[str, bytes]], Audit], unsafe: bool) -> Repair:
-    """`audit` runs the audit with the given contents in place of those on disk."""
+def repair(audit: Callable[[Mapping[str, bytes]], Audit], unsafe: bool, joined: Sequence[Collection[str]]) -> Repair:
+    """`audit` runs the audit with the given contents in place of those on disk.
+
+    `joined` has the absolute paths of each context that the config names, whether or not it is audited.
+    """
     first = audit({})
     result = Repair(first, first)
     for _ in range(_MOST_PASSES):
-        fixable = [finding for finding in result.after.findings if _may_apply(finding, result, unsafe)]
-        if not _apply(fixable, result):
+        files = _Files(result.after, joined)
+        wanted = [finding for finding in files.fixable() if unsafe or _is_safe(finding)]
+        if not _apply([finding for finding in wanted if files.may_edit(finding, result.drafts)], result):
             break
         result.after = audit(result.drafts)
+    for finding in _Files(result.after, joined).fixable():
+        (result.declined if unsafe or _is_safe(finding) else result.unsafe).append(finding)
     return result
 
 
-def _may_apply(finding: Finding, result: Repair, unsafe: bool) -> bool:
-    if finding.fix is None or not (finding.fix.safe or unsafe):
-        return False
-    paths = {edit.origin.path for edit in finding.fix.edits}
-    users = [context for context in result.after.contexts if paths.intersection(context.paths)]
-    if "<stdin>" in paths or not users or any(context.kind not in _REWRITABLE for context in users):
-        return False
-    # A file that another one names is read from disk, so its offsets go stale once it has a draft.
-    return all(_reads_directly(context, path) for path in paths & result.drafts.keys() for context in users)
+class _Files:
+    """Which contexts of one audit use each file."""
+
+    def __init__(self, audit: Audit, joined: Sequence[Collection[str]]) -> None:
+        self._findings = audit.findings
+        self._users: defaultdict[str, list[ContextReport]] = defaultdict(list)
+        self._groups: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
+        for context in audit.contexts:
+            for path in context.paths:
+                self._users[path].append(context)
+        for group in (*map(frozenset, joined), *(_absolute(context.paths) for context in audit.contexts)):
+            for path in group:
+                self._groups[path].add(group)
+
+    def fixable(self) -> Iterator[Finding]:
+        for finding in self._findings:
+            paths = _edited_by(finding)
+            kinds = {context.kind for path in paths for context in self._users[path]}
+            if kinds and kinds <= _REWRITABLE and "<stdin>" not in paths:
+                yield finding
+
+    def may_edit(self, finding: Finding, drafts: Mapping[str, bytes]) -> bool:
+        paths = _edited_by(finding)
+        # A tool that one prompt forbids may be needed by another that shares the list.
+        grounds = _absolute([*paths, *(at.origin.path for at in finding.locations)])
+        holds_for_all = all(grounds <= group for path in _absolute(paths) for group in self._groups[path])
+        # A file that another one names is read from disk, so its offsets go stale once it has a draft.
+        is_current = all(_reads_directly(user, path) for path in paths & drafts.keys() for user in self._users[path])
+        return is_current and (holds_for_all or _is_safe(finding))
+
+
+def _is_safe(finding: Finding) -> bool:
+    return bool(finding.fix and finding.fix.safe)
+
+
+def _edited_by(finding: Finding) -> set[str]:
+    return {edit.origin.path for edit in finding.fix.edits} if finding.fix else set()
+
+
+def _absolute(paths: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(os.path.abspath, paths))
 
 
 def _reads_directly(context: ContextReport, path: str) -> bool:

@@ -64,6 +64,9 @@ def _document_splices(file: InputFile, edits: Sequence[Edit]) -> list[Splice]:
     for pointer, in_string in in_strings.items():
         splices += patcher.in_string(pointer, str(value_at(file.document, pointer)), in_string)
     for parent, keys in removed.items():
+        # Providers refuse an empty list of tools, or a tool choice without one.
+        if isinstance(members := value_at(file.document, parent), list) and len(members) == len(keys):
+            raise CannotPatch
         splices += patcher.remove(parent, keys)
     return splices
 

@@ -38,8 +38,7 @@ class YamlPatcher:
         if node.flow_style:
             yield from removals(self._extent(node), extents, doomed)
         elif all(doomed):
-            empty = "{}" if isinstance(node, yaml.MappingNode) else "  []"
-            yield Splice(extents[0].start, extents[-1].end, empty)
+            yield Splice(extents[0].start, extents[-1].end, "{}")
         else:
             yield from self._block_removals(extents, doomed)
 

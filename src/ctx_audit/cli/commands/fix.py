@@ -24,6 +24,7 @@ def command(
     """Repair prompt files, tool lists and request bodies."""
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import settings_from
+    from ctx_audit.engine.named import entries_for
     from ctx_audit.engine.run import run
     from ctx_audit.files import write_atomically
     from ctx_audit.model import AuditError
@@ -46,7 +47,8 @@ def command(
         ignore=ignore,
         fail_on=fail_on,
     )
-    result = repair(lambda drafts: run(paths or [], settings, drafts=drafts), unsafe)
+    joined = [entry.parts for entry in entries_for([], settings)]
+    result = repair(lambda drafts: run(paths or [], settings, drafts=drafts), unsafe, joined)
     for path, draft in ({} if diff else result.drafts).items():
         write_atomically(Path(path), draft)
     if format is options.PlainFormat.JSON:
@@ -55,8 +57,8 @@ def command(
         patch = render_diff(result)
         # A patch must be exact to apply; a terminal must not obey what is in it.
         emit("\n".join(map(printable, patch.split("\n"))) if sys.stdout.isatty() else patch)
-        print(render_repair(result, written=False, unsafe=unsafe), end="", file=sys.stderr)
+        print(render_repair(result, written=False), end="", file=sys.stderr)
     else:
-        emit(render_repair(result, written=True, unsafe=unsafe))
+        emit(render_repair(result, written=True))
     emit_problems(result.after.errors)
     raise typer.Exit(result.after.exit_code(settings.fail_on) or int(diff and bool(result.drafts)))

@@ -1,8 +1,11 @@
 """What `fix` and `compact` did, with the tokens and money before and after."""
 
+import os
 from collections.abc import Iterator
 from difflib import unified_diff
+from io import BytesIO
 
+from ctx_audit.engine.ranking import project_path
 from ctx_audit.model import Kind, Severity
 from ctx_audit.providers.models import ModelFacts
 from ctx_audit.report.terminal.findings import write_findings
@@ -10,10 +13,10 @@ from ctx_audit.report.terminal.page import Page
 from ctx_audit.report.view import View
 from ctx_audit.rewrite.compaction import TRIM_AT, Compaction
 from ctx_audit.rewrite.fixing import Repair
-from ctx_audit.wording import dollars, percent, plural
+from ctx_audit.wording import dollars, listed, percent, plural
 
 
-def render_repair(repair: Repair, written: bool, unsafe: bool) -> str:
+def render_repair(repair: Repair, written: bool) -> str:
     page = Page()
     if written:
         write_findings(page, repair.after, View())
@@ -29,7 +32,7 @@ def render_repair(repair: Repair, written: bool, unsafe: bool) -> str:
         page.wrapped((after.name, "bold"), f"  {after.model.id}")
         page.wrapped(_change(after.model, before.budget.total, after.budget.total), indent=2)
     page.gap()
-    page.wrapped(" ".join(_closing(repair, written, unsafe)))
+    page.wrapped(" ".join(_closing(repair, written)))
     return page.text()
 
 
@@ -37,9 +40,15 @@ def render_diff(repair: Repair) -> str:
     lines = (
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
         for path, draft in sorted(repair.drafts.items())
-        for line in unified_diff(_lines(repair.originals[path]), _lines(draft), f"a/{path}", f"b/{path}")
+        for line in unified_diff(_lines(repair.originals[path]), _lines(draft), *_headers(path))
     )
     return "".join(lines)
+
+
+def _headers(path: str) -> tuple[str, str]:
+    """`git apply` refuses an absolute path, and `patch` ends a name at a space unless a tab follows."""
+    name = project_path(path, ".") + ("\t" if " " in os.path.relpath(path) else "")
+    return f"a/{name}", f"b/{name}"
 
 
 def render_compaction(result: Compaction, model: ModelFacts, budget: int) -> str:
@@ -77,17 +86,19 @@ def _change(model: ModelFacts, before: int, after: int) -> str:
     return f"{before:,} -> {after:,} tokens{money}"
 
 
-def _closing(repair: Repair, written: bool, unsafe: bool) -> Iterator[str]:
+def _closing(repair: Repair, written: bool) -> Iterator[str]:
     files, fixes = plural(len(repair.drafts), "file"), plural(len(repair.applied), "fix", "fixes")
-    yield f"{'Made' if written else 'Would make'} {fixes} in {files}." if repair.applied else "Nothing to fix."
-    left = repair.after.findings
-    if not unsafe and (waiting := sum(1 for finding in left if finding.fix and not finding.fix.safe)):
-        yield f"--unsafe makes {waiting:,} more, which change what the model reads."
-    if remaining := sum(finding.severity is not Severity.NOTE for finding in left):
+    nothing = "Nothing is changed." if repair.unsafe or repair.declined else "Nothing to fix."
+    yield f"{'Made' if written else 'Would make'} {fixes} in {files}." if repair.applied else nothing
+    if repair.unsafe:
+        yield f"--unsafe makes {len(repair.unsafe):,} more, which change what the model reads."
+    if rules := sorted({finding.rule for finding in repair.declined}):
+        yield f"Left to you, since the edit could reach further than the finding: {listed(rules)}."
+    if remaining := sum(finding.severity is not Severity.NOTE for finding in repair.after.findings):
         yield f"Still open: {plural(remaining, 'finding')}."
         if any(context.kind in (Kind.SOURCE, Kind.LOG) for context in repair.after.contexts):
             yield "Source code and logs are never rewritten."
 
 
 def _lines(data: bytes) -> list[str]:
-    return [line.decode() for line in data.splitlines(keepends=True)]
+    return [line.decode() for line in BytesIO(data)]
