@@ -30,7 +30,7 @@ class Agent:
 
     def record(self, kind: str, **fields: Any) -> dict[str, Any]:
         self.time += timedelta(seconds=self.random.uniform(0.2, 6))
-        record = {"parentUuid": self.parent, "isSidechain": False, "userType": "external", "cwd": "/work/project"}
+        record = {"parentUuid": self.parent, "isSidechain": False, "userType": "external", "cwd": "/srv/project"}
         record |= {"sessionId": self.id, "version": "2.1.39", "gitBranch": "main", "type": kind, **fields}
         self.parent = self.new_id()
         return record | {"uuid": self.parent, "timestamp": self.time.isoformat(timespec="milliseconds")[:-6] + "Z"}
@@ -57,7 +57,7 @@ class Agent:
 
     def step(self) -> Iterator[dict[str, Any]]:
         name, lines = self.random.choice(self.files)
-        path, first = f"/work/project/{name}", self.random.randrange(len(lines) + 1)
+        path, first = f"/srv/project/{name}", self.random.randrange(len(lines) + 1)
         shown = lines[first : first + int(self.random.lognormvariate(4, 1)) + 1]
         text = "\n".join(shown)
         if self.random.random() < 0.5:
