@@ -11,6 +11,8 @@ import pytest
 from readers.samples import SAMPLES, saved, story
 from support import ROOT, cli, report, write
 
+from ctx_audit.readers.input_file import InputFile
+
 pytestmark = pytest.mark.usefixtures("project")
 
 LINE = json.dumps(story.chat_request(0), ensure_ascii=False).encode() + b"\n"
@@ -117,6 +119,13 @@ def test_a_pipe_is_read_like_a_file():
     assert capped("/dev/stdin", stdin=LINE * 2)["contexts"][0]["calls"] == 2
 
 
+def test_lines_that_are_not_strict_json_read_as_python_wrote_them():
+    records = [{"text": "half \ud83d of a pair"}, {"limit": float("inf")}, {"id": 10**30 + 1}, {"score": float("nan")}]
+    lines = [json.dumps(record) for record in records]
+    file = InputFile("log.jsonl", "\n".join(lines).encode())
+    assert [json.dumps(record) for _, record in file.records()] == lines
+
+
 def test_hostile_files_are_refused_within_the_caps():
     laughs = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
     deep_tool = '{"name": "t", "parameters": ' + '{"properties": {"a": ' * 400 + "{}" + "}}" * 400 + "}"
@@ -130,8 +139,8 @@ def test_hostile_files_are_refused_within_the_caps():
         "schema.json": (deep_request, "nested more than"),
         "line.jsonl": (LINE * 30 + b"[" * 200_000 + b"\n", "nested more than"),
         "message.jsonl": (
-            LINE + b'{"messages": [{"role": "user", "content": %b}]}\n' % (b"[" * 3000 + b"]" * 3000),
-            "nested",
+            LINE + b'{"messages": [{"role": "user", "content": %b}]}\n' % (b"[" * 300 + b"]" * 300),
+            "nested more than",
         ),
         "comments.jsonc": ('{"a": 1' + '/* "\\' * 200_000, "not valid JSON"),
         "bomb.jsonl.gz": (gzip.compress(b" " * (16 << 20)) * 200, "expands more than"),

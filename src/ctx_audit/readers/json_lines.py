@@ -1,17 +1,17 @@
 """The records of a JSONL file. A bad line is reported, and costs no other."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
+from jiter import from_json
+
 from ctx_audit.model import AuditError, Origin, Problem
-from ctx_audit.readers.documents import load_json
+from ctx_audit.readers.documents import check_nesting, load_json
 
 BOM = "\ufeff"
 NOT_TEXT = "not UTF-8 text: it is binary, or saved in another encoding"
 
 _MOST_PROBLEMS = 10
-_DECODER = json.JSONDecoder()
 
 
 def json_lines(lines: Iterator[tuple[int, bytes]], path: str, problems: list[Problem]) -> Iterator[tuple[Origin, Any]]:
@@ -38,16 +38,16 @@ def json_lines(lines: Iterator[tuple[int, bytes]], path: str, problems: list[Pro
 
 def _record(line: bytes, path: str, number: int) -> Any:
     try:
-        text = line.decode()
-        record, end = _DECODER.raw_decode(text)  # a sixth faster than `loads`, for a line with nothing around it
-        if not text[end:].strip():
-            return record
+        return from_json(line)  # twice as fast as the standard parser, which takes more and explains itself better
+    except ValueError:
+        pass
+    try:
+        text = line.decode().lstrip(BOM)
     except UnicodeDecodeError:
         raise AuditError(NOT_TEXT, path, number) from None
-    except (ValueError, RecursionError):
-        pass
-    text = text.lstrip(BOM)
-    return load_json(text, path, number) if text.strip() else None
+    record = load_json(text, path, number) if text.strip() else None
+    check_nesting(record, path, number)
+    return record
 
 
 def _joined(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
