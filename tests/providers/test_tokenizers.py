@@ -21,6 +21,7 @@ ATOMS = [
     " the",
     "'s",
     "'ll",
+    *("'d", "'m", "'t", "'re", "'ve", "s", "\x0c", "\x7f", "WiFi"),
     "LOUD",
     "Word",
 ]
@@ -44,7 +45,7 @@ def test_merging_in_python_equals_tiktoken(name, monkeypatch):
     count = openai.BytePairCounter(name)
     texts = [*DOCUMENTS, *awkward_texts(2000)]
     in_python = [count(text) for text in texts]
-    monkeypatch.setattr(openai, "_FEW_CHARACTERS", 0)
+    monkeypatch.setattr(openai, "_LITTLE_WORK", 0)
     assert [count(text) for text in texts] == in_python
 
 

@@ -1,19 +1,25 @@
 """Claude's tokenizer as ctok reconstructs it, made fast by pricing each distinct word once.
 
 ctok marks a text's word boundaries and case, then finds the fewest vocabulary pieces that tile it. No piece spans
-whitespace and other text, or runs past the end of a word, so words can be priced apart. The tests hold this equal to
-`ctok.token_count`.
+whitespace and other text, or runs across either end of a word, so words can be priced apart. The tests hold this equal
+to `ctok.token_count`.
 """
 
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
 _WHITESPACE = re.compile("([ \t\n\u3000]+)")
-_LETTER_THEN_SIGN = re.compile(r"(?<=[a-zA-Z])(?=[!-/:-@\[-`{-~])")
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f]")
+_OF_A_WORD = r"[^\0-@\[-`{-\x7f]"  # a letter, or anything that is not ASCII
+# ASCII letters that are marked the same wherever they stand. An apostrophe opens the end of a contraction.
+_PLAIN_WORD = re.compile(
+    rf"([a-zA-Z](?<!{_OF_A_WORD}.)[a-zA-Z]*+)(?!{_OF_A_WORD})(?<!'[dmst])(?<!'(?:re|ve|ll))",
+)
 _KEPT_WORDS = 200_000
 _LONGEST_KEPT = 200
 _LONGEST_TILED = 4096  # an unbroken run is cut here, which may add a token each time
@@ -31,7 +37,7 @@ class WordCounter:
 
     def __init__(self, version: str) -> None:
         from ctok import constants, engine, main
-        from ctok.normalize import nfc, stream_norm
+        from ctok.normalize import mark_case, nfc, stream_norm
 
         family = main.FAMILIES[main._family(version)]
         document = json.loads(Path(main.__file__).with_name("data").joinpath(family.pieces).read_bytes())
@@ -48,32 +54,67 @@ class WordCounter:
         self._markers: frozenset[str] = constants.MARKER_GLYPHS
         self._start, self._end = constants.BOW_G, constants.EOW_G
         self._case = constants.SHIFT_G + constants.CAPS_G
-        self._normalise, self._mark = nfc, stream_norm
-        self._fold_quotes = meta["fold_quotes"]
+        self._normalise, self._mark, self._mark_case = nfc, stream_norm, mark_case
+        self._quotes: dict[int, str] = constants.QUOTE_FOLD if meta["fold_quotes"] else {}
         self._at_start = SimpleNamespace(allcaps_min=meta["allcaps_min"], frame_bow=meta.get("frame_bow", True))
         self._inside = SimpleNamespace(allcaps_min=meta["allcaps_min"], frame_bow=False)
         self._words: dict[tuple[str, bool, bool], _Word] = {}
         self._tilings: dict[str, int] = {}
+        kept = lru_cache(_KEPT_WORDS // 4)
+        self._plain, self._between = kept(self._price_plain), kept(self._price_between)
+        self._opening, self._closing = kept(self._price_opening), kept(self._price_closing)
 
     def __call__(self, text: str) -> int:
         if len(self._words) + len(self._tilings) > _KEPT_WORDS:
             self._words.clear()
             self._tilings.clear()
-        normal = self._normalise(text, fold_quotes=self._fold_quotes)
+        normal = self._normalised(text)
         body = normal.rstrip("\n")
         # The frame ends in two newlines, and one token can span them and the text's own.
         tokens = self._tile("\n" * (len(normal) - len(body) + 2)) - 1
+        first, *parts = _PLAIN_WORD.split(body)
+        if not parts:
+            return tokens + self._from_start(body, text.startswith(" "))
+        tokens += self._opening(first, text.startswith(" ")) + self._closing(parts.pop())
+        return tokens + sum(map(self._plain, parts[::2])) + sum(map(self._between, parts[1::2]))
+
+    def _normalised(self, text: str) -> str:
+        for curly, straight in self._quotes.items():
+            text = text.replace(chr(curly), straight)
+        return text if text.isascii() and not _CONTROL.search(text) else self._normalise(text, fold_quotes=False)
+
+    def _price_plain(self, word: str) -> int:
+        if word.islower():
+            return self._tile(self._start + word + self._end)
+        marked = self._mark_case(word, self._inside.allcaps_min)
+        letters = marked.lstrip(self._case)
+        return self._tile(marked.removesuffix(letters) + self._start + letters + self._end)
+
+    # What lies beside a plain word costs the same beside any, so it is priced beside "a", which is one token.
+    def _price_opening(self, text: str, raw_space: bool) -> int:
+        return self._from_start(f"{text}a", raw_space) - 1
+
+    def _price_closing(self, text: str) -> int:
+        head, *parts = _WHITESPACE.split(f"a{text}")
+        cost, _, closes = self._word(head, False, bool(parts) and _is_one_space(parts[0]))
+        return cost + self._after_head(parts, closes) - 1
+
+    def _price_between(self, text: str) -> int:
+        return self._price_closing(f"{text}a") - 1
+
+    def _from_start(self, body: str, raw_space: bool) -> int:
         parts = _WHITESPACE.split(body)  # a word, a gap, a word...; the outer words may be empty
-        first = 0 if parts[0] or len(parts) == 1 else 2
-        head = "".join(parts[: first + 1])
-        gaps, words = [*parts[first + 1 :: 2], ""], parts[first + 2 :: 2]
-        spaced = bool(head) and _is_one_space(gaps[0])
-        marked = self._mark(head + " " * spaced, self._at_start, raw_head_space=text.startswith(" "))
+        length = 1 if parts[0] or len(parts) == 1 else 3
+        head, parts = "".join(parts[:length]), parts[length:]
+        spaced = bool(parts) and _is_one_space(parts[0])
+        marked = self._mark(head + " " * spaced, self._at_start, raw_head_space=raw_space)
         marked = marked[:-1] if spaced else marked
-        tokens += self._tile_marked(marked)
-        closed = marked.endswith(self._end)
-        known = self._words
-        for gap, word, next_gap in zip(gaps, words, gaps[1:], strict=False):
+        return self._tile_marked(marked) + self._after_head(parts, marked.endswith(self._end))
+
+    def _after_head(self, parts: list[str], closed: bool) -> int:
+        """`parts` are a gap, a word, a gap..., and `closed` tells whether an end-of-word marker precedes them."""
+        tokens, known, gaps = 0, self._words, [*parts[::2], ""]
+        for gap, word, next_gap in zip(gaps, parts[1::2], gaps[1:], strict=False):
             key = (word, gap[-1] == " ", next_gap == " " or _is_one_space(next_gap))
             cost, opens, closes = known.get(key) or self._word(*key)
             # A lone space between two markers is not written.
@@ -84,14 +125,9 @@ class WordCounter:
     def _word(self, word: str, space_before: bool, space_after: bool) -> _Word:
         if priced := self._words.get((word, space_before, space_after)):
             return priced
-        if len(parts := _LETTER_THEN_SIGN.split(word)) > 1:  # code and minified JSON repeat in parts, not in words
-            first, last = self._word(parts[0], space_before, False), self._word(parts[-1], False, space_after)
-            inner = sum([self._word(part, False, False).tokens for part in parts[1:-1]])
-            priced = _Word(first.tokens + inner + last.tokens, first.opens, last.closes)
-        else:
-            marked = self._mark(" " * space_before + word + " " * space_after, self._inside).strip(" ")
-            opens = marked.lstrip(self._case).startswith(self._start)
-            priced = _Word(self._tile_marked(marked), opens, marked.endswith(self._end))
+        marked = self._mark(" " * space_before + word + " " * space_after, self._inside).strip(" ")
+        opens = marked.lstrip(self._case).startswith(self._start)
+        priced = _Word(self._tile_marked(marked), opens, marked.endswith(self._end))
         if len(word) <= _LONGEST_KEPT:
             self._words[word, space_before, space_after] = priced
         return priced

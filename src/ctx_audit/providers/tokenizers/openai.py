@@ -1,10 +1,11 @@
 """OpenAI's tokenizers, from the vocabularies that ship in the package."""
 
 import hashlib
+import re
 import zlib
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -25,8 +26,11 @@ _SHA256 = {
     "o200k": "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
     "cl100k": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
 }
-# Building tiktoken's encoder takes longer than merging this many characters in Python.
-_FEW_CHARACTERS = 400_000
+# No piece runs from other text into a space, so the stretches between such places can be counted apart.
+_STRETCH = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S*+)*+|\s++")
+# Building tiktoken's encoder takes about as long as this much work in Python. The unit is a character of a known word.
+_LITTLE_WORK = 4_000_000
+_WORK_TO_SPLIT, _WORK_TO_MERGE = 5, 30  # a character, a byte
 _SHORT_PIECE = 200
 _NO_RANK = 1 << 30
 
@@ -44,21 +48,31 @@ class BytePairCounter:
             raise AuditError("this vocabulary is damaged or missing; reinstall ctx-audit", str(path))
         self._name = name
         self._base64_tokens = data.split()[::2]  # in order of rank
-        self._characters = 0
-        self._piece_tokens: dict[str, int] = {}
+        self._work = 0
+        self._stretch, self._piece = cache(self._count_stretch), cache(self._merge)
 
     def __call__(self, text: str) -> int:
         text = without_surrogates(text)
-        self._characters += len(text)
-        if self._characters <= _FEW_CHARACTERS:
-            pieces = self._split(text)
-            if max(map(len, pieces), default=0) <= _SHORT_PIECE:
-                return sum([self._piece_tokens.get(piece) or self._merge(piece) for piece in pieces])
+        self._work += len(text)
+        if self._work > _LITTLE_WORK:
+            return self._with_tiktoken(text)
+        return sum(map(self._stretch, _STRETCH.findall(text)))
+
+    def _count_stretch(self, text: str) -> int:
+        self._work += _WORK_TO_SPLIT * len(text)
+        if self._work <= _LITTLE_WORK and max(map(len, pieces := self._split(text))) <= _SHORT_PIECE:
+            return sum(map(self._piece, pieces))
+        return self._with_tiktoken(text)
+
+    def _with_tiktoken(self, text: str) -> int:
         return sum(len(self._encode(chunk)) for chunk in chunks(text))
 
     def _merge(self, piece: str) -> int:
         data = piece.encode()
-        parts = [data] if self._rank(data) != _NO_RANK else [data[at : at + 1] for at in range(len(data))]
+        if self._rank(data) != _NO_RANK:
+            return 1
+        self._work += _WORK_TO_MERGE * len(data)
+        parts = [data[at : at + 1] for at in range(len(data))]
         ranks = [self._rank(left + right) for left, right in pairwise(parts)]
         while ranks and (best := min(ranks)) != _NO_RANK:
             at = ranks.index(best)
@@ -66,7 +80,6 @@ class BytePairCounter:
             del ranks[at]
             for pair in range(max(at - 1, 0), min(at + 1, len(ranks))):
                 ranks[pair] = self._rank(parts[pair] + parts[pair + 1])
-        self._piece_tokens[piece] = len(parts)
         return len(parts)
 
     def _rank(self, token: bytes) -> int:
