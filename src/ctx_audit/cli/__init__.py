@@ -1,5 +1,6 @@
 """The command line."""
 
+import atexit
 import gc
 import sys
 
@@ -13,6 +14,8 @@ def main(args: list[str] | None = None) -> None:
         return
     # A run allocates much and frees little, so frequent collections only walk the same objects again.
     gc.set_threshold(100_000, 50, 100)
+    # Frozen objects are left to the operating system, which is far quicker than freeing them one by one.
+    atexit.register(gc.freeze)
     from ctx_audit.cli.app import run_app
 
     run_app(args)

@@ -27,10 +27,17 @@ class Loaded(NamedTuple):
 
 
 @cache
-def load_rules(plugin_folders: tuple[str, ...] = ()) -> Loaded:
-    """A plugin that fails to load is named, and the others still load."""
+def load_rules(plugin_folders: tuple[str, ...] = (), families: frozenset[str] = frozenset()) -> Loaded:
+    """A plugin that fails to load is named, and the others still load.
+
+    Given `families`, built-in rules of other families may be left out. With plugins none is, so that a name that is
+    taken is still noticed.
+    """
+    plugins = [*_entry_points(), *_files_in(*map(Path, plugin_folders))]
+    folders = [BUILT_IN_FOLDER / family for family in sorted(families)]
+    narrowed = folders and not plugins and families <= set(os.listdir(BUILT_IN_FOLDER))
     loaded = Loaded({}, [])
-    for name, load in (*_files_in(BUILT_IN_FOLDER), *_entry_points(), *_files_in(*map(Path, plugin_folders))):
+    for name, load in (*_files_in(*folders if narrowed else [BUILT_IN_FOLDER]), *plugins):
         try:
             found = load()
         except (Exception, SystemExit) as error:
@@ -74,7 +81,7 @@ def _declares_rules(folder: str) -> bool:
 
 def _import(path: Path) -> ModuleType:
     # Named after the whole path, since every family has its own rejected.py.
-    name = f"ctx_audit_rule_{path.stem}_{blake2b(bytes(path.resolve()), digest_size=4).hexdigest()}"
+    name = f"ctx_audit_rule_{path.stem}_{blake2b(os.fsencode(os.path.realpath(path)), digest_size=4).hexdigest()}"
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader

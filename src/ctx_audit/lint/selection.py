@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 
-from ctx_audit.lint.loading import load_rules
+from ctx_audit.lint.loading import Loaded, load_rules
 from ctx_audit.lint.rule import Rule
 from ctx_audit.model import AuditError
 from ctx_audit.settings import Settings
 from ctx_audit.wording import suggestion
 
 
+def rules_in_reach(settings: Settings) -> Loaded:
+    """The rules that the settings can select or ignore. A run of one family need not import the others."""
+    selectors = (*settings.select, *settings.extend_select, *settings.ignore) if settings.select else ()
+    return load_rules(settings.plugin_folders, frozenset(selector.partition("/")[0] for selector in selectors))
+
+
 def selected_rules(settings: Settings) -> list[Rule]:
     if not settings.run_rules:
         return []
-    rules = load_rules(settings.plugin_folders).rules
+    rules = rules_in_reach(settings).rules
     defaults = {name for name, rule in rules.items() if rule.default} | {*settings.severities, *settings.rule_options}
     names = matching(settings.select, rules) if settings.select else defaults
     names = (names | matching(settings.extend_select, rules)) - matching(settings.ignore, rules)
