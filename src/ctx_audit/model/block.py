@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 
 from ctx_audit.model.content import Content, Text, text_of
 from ctx_audit.model.origin import Origin
@@ -70,6 +71,9 @@ class Block:
         return span.origin.after(self.text[span.start : offset], min(length, span.end - offset))
 
 
+_as_sent = attrgetter("content", "role", "opens_message", "speaker", "spans")
+
+
 class History:
     """An immutable chain of message blocks. A call that appends a turn costs only that turn.
 
@@ -77,13 +81,15 @@ class History:
     are the same object. Memoise by link to do per-call work once per block.
     """
 
-    __slots__ = ("_jump", "_next", "block", "length", "parent")
+    __slots__ = ("_forks", "_jump", "_next", "block", "length", "parent")
 
     def __init__(self, parent: "History | None" = None, block: Block | None = None) -> None:
         self.parent = parent
         self.block = block
         self.length: int = parent.length + 1 if parent is not None else 0
-        self._next: dict[object, History] = {}
+        # Most links are continued in one way only, and then their text need not be hashed.
+        self._next: History | None = None
+        self._forks: dict[object, History] | None = None
         # Skew-binary jumps reach any earlier link in a logarithmic number of steps.
         self._jump: History = self
         if parent is not None:
@@ -93,12 +99,20 @@ class History:
     def then(self, blocks: Iterable[Block]) -> "History":
         link = self
         for block in blocks:
-            key = (block.content, block.role, block.opens_message, block.speaker, block.spans)
-            following = link._next.get(key)
+            following = link._next
             if following is None:
-                following = link._next[key] = History(link, block)
+                following = link._next = History(link, block)
+            elif following.block is not block and _as_sent(following.block) != _as_sent(block):
+                following = link._fork(block)
             link = following
         return link
+
+    def _fork(self, block: Block) -> "History":
+        forks = self._forks = self._forks or {}
+        key = _as_sent(block)
+        if (fork := forks.get(key)) is None:
+            fork = forks[key] = History(self, block)
+        return fork
 
     def __len__(self) -> int:
         return self.length

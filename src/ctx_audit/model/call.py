@@ -1,6 +1,6 @@
 """One request to a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -28,12 +28,11 @@ class Usage(NamedTuple):
     output: int | None = None
     cache_write_long: int | None = None  # the part of `cache_write` with the longer lifetime
 
-    def plus(self, other: "Usage") -> "Usage":
-        parts = [
-            None if mine is None and theirs is None else (mine or 0) + (theirs or 0)
-            for mine, theirs in zip(self[1:], other[1:], strict=True)
-        ]
-        return Usage(self.input + other.input, *parts)
+    @classmethod
+    def total(cls, usages: Sequence["Usage"]) -> "Usage":
+        """Of one or more. A part is unknown only where all leave it out."""
+        inputs, *parts = zip(*usages, strict=True)
+        return cls(sum(inputs), *(None if part.count(None) == len(part) else sum(filter(None, part)) for part in parts))
 
 
 class Mark(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 from ctx_audit.model.block import Block
@@ -45,7 +45,7 @@ class Conversation:
     @property
     def billed(self) -> Usage | None:
         usages = [call.usage for call in self.calls if call.usage]
-        return reduce(Usage.plus, usages) if usages else self.billed_total
+        return Usage.total(usages) if usages else self.billed_total
 
 
 @dataclass(eq=False)
@@ -80,4 +80,4 @@ class Context:
     @property
     def billed(self) -> Usage | None:
         usages = [usage for conversation in self.conversations if (usage := conversation.billed)]
-        return reduce(Usage.plus, usages) if usages else None
+        return Usage.total(usages) if usages else None

@@ -56,9 +56,7 @@ class _Agent:
         self.transcript = transcript
         self.turn = _Turn(self)
         self.positions: dict[str, int] = {}  # where each prompt and reply starts in the history, by uuid
-        self.preserved: dict[
-            str, list[Block]
-        ] = {}  # what a compaction kept, by the uuid of the summary that it follows
+        self.preserved: dict[str, list[Block]] = {}  # what a compaction kept, by the uuid of its summary
 
     def start_turn(self, after: _Turn) -> None:
         self.turn.end = self.transcript.history
@@ -92,7 +90,7 @@ class _Session:
             return
         turn = self._turns.get(as_str(record.get("parentUuid") or record.get("logicalParentUuid")))
         if kind in ("user", "assistant", "attachment", "system"):
-            turn = self._take_shown(kind, record, origin, turn or self._agent_without_parent(record).turn)
+            turn = self._take_shown(kind, uuid, record, origin, turn or self._agent_without_parent(record).turn)
         elif kind not in _BOOKKEEPING:
             self.unknown[kind] += 1
         if uuid and turn:
@@ -110,14 +108,14 @@ class _Session:
             self.transcripts.setdefault(label, []).append(agent.transcript)
         return agent
 
-    def _take_shown(self, kind: str, record: dict[str, Any], origin: Origin, parent: _Turn) -> _Turn:
-        agent, uuid = parent.agent, as_str(record.get("uuid"))
+    def _take_shown(self, kind: str, uuid: str, record: dict[str, Any], origin: Origin, parent: _Turn) -> _Turn:
+        agent = parent.agent
         if kind == "assistant":
             self._take_reply(record, origin, agent.transcript)
             if calls := agent.transcript.conversation.calls:
                 agent.positions[uuid] = calls[-1].history.length
         elif kind == "user":
-            blocks = _content(record, Role.USER, origin)
+            blocks = _content(as_dict(record.get("message")), Role.USER, origin)
             if blocks and not isinstance(blocks[0].content, ToolResult) and not record.get("isMeta"):
                 agent.start_turn(parent)
                 agent.positions[uuid] = len(agent.transcript.history)
@@ -133,7 +131,7 @@ class _Session:
         message = as_dict(record.get("message"))
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
-        blocks = _content(record, Role.ASSISTANT, origin)
+        blocks = _content(message, Role.ASSISTANT, origin)
         if (stated := message.get("usage")) != self._stated_usage:  # the lines of a reply repeat it
             self._stated_usage, self._usage = stated, parse_usage(stated)
         usage = self._usage
@@ -150,8 +148,8 @@ class _Session:
             self._calls[response_id] = call
 
 
-def _content(record: dict[str, Any], role: Role, origin: Origin) -> tuple[Block, ...]:
-    content = as_dict(record.get("message")).get("content")
+def _content(message: dict[str, Any], role: Role, origin: Origin) -> tuple[Block, ...]:
+    content = message.get("content")
     if type(content) is list and len(content) == 1:  # nearly every line; cache marks are not recorded
         part, place = parse_part(content[0], origin.below("/message/content/0"))
         return (Block(part, role, place),)

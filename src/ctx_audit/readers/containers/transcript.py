@@ -32,7 +32,7 @@ class Transcript:
 
     def add(self, blocks: Sequence[Block]) -> None:
         """Anything that is not the reply of a call."""
-        is_first = not (self._history or self._pending or self._replying)
+        is_first = not (self._replying or self._pending or self._history)
         if is_first and blocks and blocks[0].role is Role.SYSTEM:
             self.system += tuple(blocks)
         else:
