@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding, replay_of
-from ctx_audit.measure.cache.losses import net_saving
+from ctx_audit.measure.cache.losses import cost_of, net_saving
 from ctx_audit.measure.cache.results import Fault
-from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
+from ctx_audit.plugin import Context, Facts, Finding, Kind, Location, Severity, Usage, rule, severity_by_stake
 from ctx_audit.providers.caching import cache_rules
-from ctx_audit.wording import dollars
+from ctx_audit.wording import dollars, plural
+
+_FEWEST_PAUSES = 2
 
 
 @rule("cache/expired")
@@ -17,7 +20,8 @@ def expired(context: Context, facts: Facts) -> Iterator[Finding]:
     for every write.
 
     The rule weighs the two on the log itself: where the longer lifetime would save under 5% of the cost, the finding
-    is a note. A pause that outlasts even the longer lifetime has no remedy, and is not reported.
+    is a note. A pause that outlasts even the longer lifetime has no remedy, and is not reported. But where such pauses
+    keep coming, as in an hourly job, and the marks cost more than they save, the marks are reported.
 
     Bad:
 
@@ -39,3 +43,38 @@ def expired(context: Context, facts: Facts) -> Iterator[Finding]:
             net = f"; on this log that saves {dollars(saving)}, dearer writes included" if saving else ""
             remedy = f"ask for the longer lifetime{how}{net}"
         yield loss_finding(cause, facts, remedy, Severity.NOTE if saving < SMALL_SAVING * cost else None)
+    if context.kind is Kind.LOG:
+        yield from _written_in_vain(context, facts)
+
+
+def _written_in_vain(context: Context, facts: Facts) -> Iterator[Finding]:
+    rules = cache_rules(facts.model)
+    longest = rules and (rules.long_lifetime or rules.lifetime)
+    marked = [call for call in context.calls if call.verbatim and call.marks and call.time is not None]
+    if not longest or len(marked) < len(context.calls):
+        return
+    marked.sort(key=lambda call: call.time or 0)
+    late = [call for before, call in pairwise(marked) if (call.time or 0) - (before.time or 0) > longest]
+    if len(late) < max(_FEWEST_PAUSES, len(marked) / 2):
+        return
+    replay = facts.shared(replay_of)
+    usages = [row.usage for row in replay.rows]
+    cost = cost_of(usages, replay.models) or 0
+    premium = cost - (cost_of([Usage(usage.input) for usage in usages], replay.models) or 0)
+    # Another repair may make the marks pay.
+    if premium <= SMALL_SAVING * cost or any(cause.first.fault is not Fault.EXPIRED for cause in replay.causes):
+        return
+    written = sum(usage.cache_write or 0 for usage in usages)
+    yield Finding(
+        message="calls pay to write the cache, and come too far apart to read it",
+        help="send the calls together, or else drop the cache marks",
+        locations=[
+            Location(late[0].origin, "comes after the longest lifetime has passed"),
+            Location(marked[0].place(marked[0].marks[0].origin), "asks for the write"),
+        ],
+        severity=severity_by_stake(written // len(marked)),
+        tokens=written,
+        stake=f"{written:,} tokens written in {plural(len(marked), 'call')} cost {dollars(premium)} more than no cache",
+        cost=premium,
+        key=f"{context.name}: unread writes",
+    )

@@ -6,7 +6,9 @@ from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
 from ctx_audit.wording import percent
 
-_FEWEST_MISSES = 10  # where a hit is never promised
+# Where a hit is never promised, a few misses may be chance, unless next to nothing hits.
+_FEWEST_MISSES, _FEWEST_WITHOUT_HITS = 10, 4
+_NO_HITS = 0.25
 
 
 @rule("cache/low-hit-rate")
@@ -18,7 +20,7 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
     log: a gateway that strips marks or spreads calls over accounts and regions, a part of the prompt that a
     transcript does not show, or a wave of calls that all start before the first has filled the cache.
 
-    Where the provider promises no hit, fewer than ten misses are a note.
+    Where the provider promises no hit, fewer than ten misses are a note, or fewer than four at a rate under 25%.
 
     Bad:
 
@@ -35,6 +37,7 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
     read, missed = sum(row.read for row in replay.rows if row.achievable), sum(cause.tokens for cause in found)
     if (rate := read / (read + missed)) >= least:
         return
+    fewest = 2 if not replay.upper_bound else _FEWEST_WITHOUT_HITS if rate < _NO_HITS else _FEWEST_MISSES
     for cause in found:
         if cause.first.kind == "parallel":
             remedy = "send one call first, and the others once its reply has begun"
@@ -42,6 +45,5 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
             remedy = "a part that this log does not show may change, or carry no mark; `ctx-audit record` captures it"
         else:
             remedy = "check that the calls reach one account and region unchanged; a gateway may spread or rewrite them"
-        by_chance = cause.calls < (_FEWEST_MISSES if replay.upper_bound else 2)
-        finding = loss_finding(cause, facts, remedy, Severity.NOTE if by_chance else Severity.WARNING)
+        finding = loss_finding(cause, facts, remedy, Severity.NOTE if cause.calls < fewest else Severity.WARNING)
         yield replace(finding, message=f"{percent(rate)} of the achievable cache reads happened: {finding.message}")

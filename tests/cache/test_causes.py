@@ -234,7 +234,7 @@ HARMLESS = {
     "newer openai conversation": lambda n: openai(turns(n), model=NEW),
     "long lifetime": lambda n: at(12 * n, claude(turns(n), ttl="1h")),
     "long retention": lambda n: at(25 * n, openai(turns(n), prompt_cache_retention="24h")),
-    "pause beyond any lifetime": lambda n: at(90 * n, claude(turns(n))),
+    "pause beyond any lifetime": lambda n: at(n + 90 * (n > 2), claude(turns(n))),
     "renewed by each hit": lambda n: at(4 * n, claude(turns(n))),
     "short prompt without marks": lambda n: claude(turns(n, words=20), [text(prose(100))], [], mark_last=False),
     "first image": lambda n: automatic([*turns(3), *([turns(4)[5], {"role": "user", "content": [IMAGE]}] * (n > 3))]),
