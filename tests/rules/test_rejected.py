@@ -107,6 +107,11 @@ REFUSED_SCHEMAS = [
         "/tools/0/functionDeclarations/0/parameters/properties/a/const",
         "const",
     ),
+    (
+        gemini_with(parameters={"properties": {"a": {"type": "integer", "enum": [1, 2]}}}),
+        "/tools/0/functionDeclarations/0/parameters/properties/a/enum",
+        "enum of numbers",
+    ),
     (gemini_with(parameters={}, parametersJsonSchema={}), "/tools/0/functionDeclarations/0/parameters", "both"),
 ]
 ACCEPTED_SCHEMAS = [
@@ -119,6 +124,7 @@ ACCEPTED_SCHEMAS = [
     claude(model="claude-opus-9", tools=[claude_tool()], tool_choice={"type": "any"}),
     chat_with(having(n=NODE) | {"$defs": {"Node": having(n=NODE)}}, strict=True),
     chat_with({}),
+    gemini_with(parameters={"properties": {"a": {"type": "integer", "format": "enum", "enum": ["1", "2"]}}}),
     chat_with(None, strict=True),
     gemini_with(parameters={"properties": {"n": NODE}, "$defs": {"Node": STRING}}),
     chat_with(OBJECT, name="a.b") | {"model": "deepseek-chat"},
@@ -141,6 +147,8 @@ REFUSED_MESSAGES = [
         "/messages/1/content/0",
         "id",
     ),
+    (claude(USER, assistant(USE, USE), user(RESULT, RESULT)), "/messages/1/content/1", "in one message"),
+    (claude(USER, assistant(USE, USE), user(RESULT)), "/messages/1/content/1", "in one message"),
     (claude(user(text(""), text("Hi"))), "/messages/0/content/0/text", "empty"),
     (claude(USER, assistant(text(" ")), USER), "/messages/1/content/0/text", "whitespace"),
     (claude(SYSTEM, USER), "/messages/0/content", "first turn"),
@@ -159,6 +167,7 @@ REFUSED_MESSAGES = [
     (gemini([FUNCTION], [RESPONSE]), "/contents/1/parts/0", "signature"),
 ]
 ACCEPTED_MESSAGES = [
+    claude(USER, assistant(USE), user(RESULT), assistant(USE), user(RESULT)),
     claude(USER, assistant(USE, text("Looking.")), user(RESULT, text("And?"))),
     claude(USER, assistant(USE, USE | {"id": "t2"}), user(RESULT | {"tool_use_id": "t2"}), user(RESULT)),
     claude(user(text("Hi"), text(" "))),

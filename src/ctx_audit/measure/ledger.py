@@ -33,6 +33,7 @@ class Ledger:
         self._framing = framing
         self._contents: dict[Content, int] = {}
         self._framed: tuple[Call, Frame] | None = None
+        self._totals: dict[Call, int] = {}
         self._links: dict[History, _Tally] = {}
         self._tool_lists: dict[int, tuple[tuple[Block, ...], list[int]]] = {}
 
@@ -54,6 +55,12 @@ class Ledger:
                 if isinstance(blocks[at].content, Thinking):
                     sizes[at] = 0
         return sizes
+
+    def total(self, call: Call) -> int:
+        """Several rules ask for the size of every call."""
+        if (tokens := self._totals.get(call)) is None:
+            tokens = self._totals[call] = self.through(call, None)
+        return tokens
 
     def through(self, call: Call, position: int | None) -> int:
         """Tokens of the first `position` blocks with their framing; of the whole request for None."""

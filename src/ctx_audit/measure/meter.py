@@ -75,7 +75,7 @@ class Meter:
         return self._ledger(call).unknown(call)
 
     def total(self, call: Call) -> int:
-        return self._ledger(call).through(call, None)
+        return self._ledger(call).total(call)
 
     def prefix(self, call: Call, position: int) -> int:
         """Tokens billed for the first `position` blocks, framing included, as a cache read would report them."""

@@ -34,6 +34,12 @@ class Pairing(NamedTuple):
             overdue = frozenset(_identity(call, target) for call, _ in self.waiting)
             state = Pairing(overdue=overdue, incomplete=self.incomplete)
         if isinstance(content, ToolCall) and _identity(content, target):
+            # An id may come again in a later message: Anthropic has accepted that.
+            twins = (earlier for call, earlier in state.waiting if call.id == content.id)
+            if target.api is Api.ANTHROPIC and (twin := next(twins, None)):
+                fault, remedy = f"two calls with the id {content.id} in one message", "give each call its own id"
+                refusals.append(Refusal(fault, remedy, block.origin, "same-id", (twin.origin, "the first")))
+                return state._replace(overdue=state.overdue | {content.id})
             return state._replace(waiting=(*state.waiting, (content, block)), answering=False, answered=False)
         return state._replace(answering=True) if state.waiting and block.role is not Role.ASSISTANT else state
 

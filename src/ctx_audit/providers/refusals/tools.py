@@ -9,7 +9,7 @@ from ctx_audit.providers.refusals.strict import Fault
 from ctx_audit.providers.refusals.target import Refusal, Target
 from ctx_audit.providers.schemas import subschemas, types_of
 from ctx_audit.providers.settings import tool_choice
-from ctx_audit.shapes import as_dict
+from ctx_audit.shapes import as_dict, as_list
 
 _SHORT_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}"), "at most 64 letters, digits, _ and -"
 _NAMES = {
@@ -129,6 +129,8 @@ def _gemini_faults(tool: Tool) -> Iterator[Fault]:
             yield Fault("keyword", (*path, keyword), f"{keyword} under parameters", remedy)
         if isinstance(schema.get("type"), list):
             yield Fault("keyword", (*path, "type"), "a list of types under parameters", remedy)
+        if any(isinstance(value, int | float) for value in as_list(schema.get("enum"))):
+            yield Fault("keyword", (*path, "enum"), "an enum of numbers or booleans under parameters", remedy)
 
 
 def _placed(faults: list[Fault], owner: str, origin: Origin) -> Iterator[Refusal]:
