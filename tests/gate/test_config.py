@@ -56,7 +56,7 @@ def prompt(project):
         ("contexts:\n  a:\n    prompt: coach/prompt.md\n    variables: {nope: day}", 4, "nope matches nothing"),
         ("plugins: [nope]", 1, "nope does not exist"),
         ("suppress:\n  - rule: cache", 2, "'reason' is a required property"),
-        ("version: 2", 1, "version cannot be 2"),
+        ("new_key: 1\nversion: 2", 2, "needs a newer ctx-audit"),
         ("budgets: {total: 5\nmodel: x", 2, "not valid YAML"),
         ("- model", 1, "the config must be a mapping"),
     ],

@@ -241,3 +241,17 @@ def test_a_result_of_deeply_nested_json_is_left_as_it_is():
     deep = ("tool", "deep", "[" * 5000 + "]" * 5000)
     body = request("chat", [("user", "List."), deep, ("assistant", "Listed."), *turn(1), *turn(2), QUESTION])
     assert ctx_audit.compact(body, size(body)).tokens_after <= size(body)
+
+
+def test_a_dash_is_standard_output(project):
+    body = chat("chat")
+    run = cli("compact", write("request.json", body), "--budget", str(size(body) // 2), "--output", "-")
+    assert run.json == ctx_audit.compact(body, size(body) // 2).request
+    assert "dropped turns" in run.err and not (project / "-").exists()
+    assert cli("request.json", "--format", "json", "--output", "-").json["contexts"]
+
+
+def test_the_report_says_what_was_assumed_and_not_counted(project):
+    body = {"input": [{"role": "user", "content": "And now?"}], "previous_response_id": "resp_1", "model": "ours"}
+    run = cli("compact", write("request.json", body), "--budget", "100", "--output", "out.json")
+    assert "ours" in run.out and "not counted" in run.out

@@ -10,12 +10,13 @@ from ctx_audit.files import write_atomically
 from ctx_audit.model import Problem
 from ctx_audit.report.printable import printable
 
+STANDARD_OUTPUT = Path("-")
 _MOST_PER_FILE = 3
 _STYLE = re.compile("\x1b\\[[0-9;]*m")
 
 
 def emit(report: str, output: Path | None = None) -> None:
-    if output:
+    if output and output != STANDARD_OUTPUT:
         write_atomically(output, _STYLE.sub("", report).encode(errors="replace"))
         return
     try:

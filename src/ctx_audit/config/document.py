@@ -17,6 +17,7 @@ from ctx_audit.model import AuditError, Origin
 from ctx_audit.providers.tokenizers.store import cache_folder
 from ctx_audit.readers.documents import load_yaml, yaml_loader
 from ctx_audit.readers.input_file import InputFile
+from ctx_audit.readers.shapes import as_dict
 from ctx_audit.wording import suggestion
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ SCHEMA_PATH = Path(__file__).with_name("schema.json")
 
 _COLLECTIONS = {"budgets", "variables", "contexts", "rules", "sections", "models", "suppress"}
 _COLLECTIONS |= {"select", "extend_select", "ignore", "exclude", "plugins"}
+_VERSION = 1
 _TYPES = {"object": "a mapping", "array": "a list", "string": "text", "integer": "a whole number"}
 
 
@@ -48,6 +50,9 @@ class Document:
     def _validate(self) -> None:
         from jsonschema import Draft202012Validator
 
+        version = as_dict(self.values).get("version")
+        if isinstance(version, int) and version > _VERSION:
+            raise error_at(f"a config of version {version} needs a newer ctx-audit", self.origin.child("version"))
         validator = Draft202012Validator(json.loads(SCHEMA_PATH.read_bytes()))
         faults = sorted(validator.iter_errors(self.values), key=lambda fault: fault.validator == "required")
         if faults:

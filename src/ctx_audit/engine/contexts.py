@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from ctx_audit.engine.locating import located
-from ctx_audit.engine.online import count_online
 from ctx_audit.engine.results import Audit, ContextReport, Probe
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import Rule
@@ -31,7 +30,11 @@ def audit_contexts(
 
 def _audit_context(facts: Facts, rules: list[Rule], probe: Probe | None) -> Audit:
     context = facts.context
-    online_problems = count_online(facts) if facts.settings.online else []
+    online_problems = []
+    if facts.settings.online:
+        from ctx_audit.engine.online import count_online
+
+        online_problems = count_online(facts)
     context_rules = [rule for rule in rules if rule.subject == "context"]
     findings, problems = run_rules(context_rules, context, facts, facts.settings, context.paths[0])
     audit = Audit(

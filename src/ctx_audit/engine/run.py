@@ -17,9 +17,8 @@ from ctx_audit.engine.results import Audit, Probe
 from ctx_audit.engine.scheduling import audit_files
 from ctx_audit.engine.suppression import Sieve
 from ctx_audit.engine.variables import unmatched_variables, with_volatilities
-from ctx_audit.lint.loading import load_rules
 from ctx_audit.lint.running import run_rules
-from ctx_audit.lint.selection import selected_rules
+from ctx_audit.lint.selection import rules_in_reach, selected_rules
 from ctx_audit.model import Finding, Problem, Severity
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.registry import reader_named
@@ -98,7 +97,7 @@ def audit_inputs(
         audit.notices = []
         inputs = [input for input in inputs if os.path.abspath(input.path) in touching]
     audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
-    audit.errors += load_rules(settings.plugin_folders).problems if settings.run_rules else []
+    audit.errors += rules_in_reach(settings).problems if settings.run_rules else []
     audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project, touching)]
     audit.errors += unmatched_variables(assembled, settings) if whole_project else []
     _run_project_rules(audit, settings, files)

@@ -14,6 +14,7 @@ from ctx_audit.providers.models import ModelFacts
 from ctx_audit.rewrite import cuts
 from ctx_audit.rewrite.draft import Cut, Draft
 from ctx_audit.rewrite.request import Message, Request, steps_of
+from ctx_audit.wording import listed
 
 TRIM_AT, SUMMARISE_AT = 0.75, 0.85
 _UNTRIMMED_TURNS = 2
@@ -38,6 +39,7 @@ class Compaction:
     cache_lost: int = 0  # tokens that a warm cache would have to write again
     calls_to_repay: int | None = None  # that loss; None without one, or without prices
     offloaded: dict[Path, str] = field(default_factory=dict)  # files that the request now refers to
+    notices: tuple[str, ...] = ()  # why the counts are less than exact
 
     def save_offloaded(self) -> None:
         for path, text in self.offloaded.items():
@@ -74,6 +76,7 @@ def compact_request(
         cache_lost=after - cached,
         calls_to_repay=_calls_to_repay(meter.model, before, after, cached),
         offloaded={path: text for path, text in tiers.offloaded.items() if _refers_to(result.call, path)},
+        notices=_notices(meter, result.call),
     )
 
 
@@ -145,6 +148,11 @@ class _Tiers:
 
     def _make(self, tier: str, chosen: Sequence[Cut]) -> None:
         self.savings[tier] = self.savings.get(tier, 0) + self.draft.make(chosen)
+
+
+def _notices(meter: Meter, call: Call) -> tuple[str, ...]:
+    unknown = listed(meter.unknown(call))
+    return tuple(filter(None, (meter.model.notice, meter.notice, unknown and f"not counted: {unknown}")))
 
 
 def _shared_blocks(before: Call, after: Call) -> int:

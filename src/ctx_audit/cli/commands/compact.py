@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,7 @@ def command(
     format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
 ) -> None:
     """Fit a request or a list of messages to a budget."""
-    from ctx_audit.cli.output import emit
+    from ctx_audit.cli.output import STANDARD_OUTPUT, emit
     from ctx_audit.cli.settings import settings_from
     from ctx_audit.config.project import check_model
     from ctx_audit.engine.memory import audit_bytes
@@ -43,8 +44,14 @@ def command(
     result = compact_request(request, tokens, facts, keep_turns=keep_turns, summarise=summarise, offload=offload)
     data = f"{json.dumps(result.request, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
     result.save_offloaded()
-    write_atomically(output, data)
     if format is options.PlainFormat.JSON:
-        emit(dump(compaction_as_json(result, audit_bytes(str(output), data, settings), tokens)))
+        name = "<stdout>" if output == STANDARD_OUTPUT else str(output)
+        report = dump(compaction_as_json(result, audit_bytes(name, data, settings), tokens))
     else:
-        emit(render_compaction(result, facts, tokens))
+        report = render_compaction(result, facts, tokens)
+    if output == STANDARD_OUTPUT:
+        emit(f"{json.dumps(result.request, indent=2)}\n")  # escaped, since a pipe may have any encoding
+        print(report, end="", file=sys.stderr)
+    else:
+        write_atomically(output, data)
+        emit(report)

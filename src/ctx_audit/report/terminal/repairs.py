@@ -53,11 +53,19 @@ def _headers(path: str) -> tuple[str, str]:
 
 def render_compaction(result: Compaction, model: ModelFacts, budget: int) -> str:
     page = Page()
-    before, after = result.tokens_before, result.tokens_after
+    before = result.tokens_before
     if not result.savings:
         reason = f"under {percent(TRIM_AT)}" if before <= TRIM_AT * budget else "nothing can go without loss"
         page.wrapped(f"Unchanged: {before:,} tokens are {percent(before, budget)} of the budget ({reason}).")
-        return page.text()
+    else:
+        _write_savings(page, result, model, budget)
+    for notice in result.notices:
+        page.wrapped((notice, "dim"))
+    return page.text()
+
+
+def _write_savings(page: Page, result: Compaction, model: ModelFacts, budget: int) -> None:
+    before, after = result.tokens_before, result.tokens_after
     page.table(
         [
             ("before", f"{before:,}", percent(before, budget)),
@@ -77,7 +85,6 @@ def render_compaction(result: Compaction, model: ModelFacts, budget: int) -> str
         )
     if result.offloaded:
         page.wrapped(f"{plural(len(result.offloaded), 'result')} moved to {next(iter(result.offloaded)).parent}.")
-    return page.text()
 
 
 def _change(model: ModelFacts, before: int, after: int) -> str:
@@ -88,7 +95,7 @@ def _change(model: ModelFacts, before: int, after: int) -> str:
 
 def _closing(repair: Repair, written: bool) -> Iterator[str]:
     files, fixes = plural(len(repair.drafts), "file"), plural(len(repair.applied), "fix", "fixes")
-    nothing = "Nothing is changed." if repair.unsafe or repair.declined else "Nothing to fix."
+    nothing = "Nothing is changed." if repair.unsafe or repair.declined or repair.after.errors else "Nothing to fix."
     yield f"{'Made' if written else 'Would make'} {fixes} in {files}." if repair.applied else nothing
     if repair.unsafe:
         yield f"--unsafe makes {len(repair.unsafe):,} more, which change what the model reads."
