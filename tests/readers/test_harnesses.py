@@ -127,3 +127,16 @@ def test_rules_are_compared_across_files(project):
     for name in ("prompt/repeated-rule", "clash/contradiction"):
         (finding,) = findings(name)
         assert {at["path"] for at in finding["locations"]} == {"CLAUDE.md", ".claude/rules/style.md"}
+
+
+def test_a_folders_rules_are_compared_with_the_projects_but_not_with_another_folders(project):
+    write("CLAUDE.md", "Never commit generated lock files to the repository.\nAlways use tabs for indentation.\n")
+    write("api/CLAUDE.md", "Do not commit generated lock files to the repository.\nAlways log each request body.\n")
+    write("web/CLAUDE.md", "Never use tabs for indentation.\nNever log each request body.\n")
+    write(".claude/skills/release/SKILL.md", "Never commit generated lock files to the repository.\n")
+    found = {one["rule"]: [at["path"] for at in one["locations"]] for one in report()["findings"]}
+    assert found == {
+        "prompt/repeated-rule": ["api/CLAUDE.md", "CLAUDE.md"],
+        "clash/contradiction": ["web/CLAUDE.md", "CLAUDE.md"],
+    }
+    assert (len(report()["findings"]), cli().code) == (2, 0)

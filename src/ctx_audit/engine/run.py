@@ -90,6 +90,7 @@ def audit_inputs(
     assembled = name_apart(assemble(pool, inputs, entries), parts, settings.root)
     for part in parts:
         audit.add(part)
+    found = [one.context for one in assembled]
     if touching is not None:
         assembled = [one for one in assembled if files_of(one.context) & touching]
         touching = touching.union(*(files_of(one.context) for one in assembled))
@@ -97,6 +98,10 @@ def audit_inputs(
         audit.notices = []
         inputs = [input for input in inputs if os.path.abspath(input.path) in touching]
     audit.add(kept(_audit_assembled(assembled, settings, files, probe)))
+    if settings.run_rules and any(one.context.loads_when for one in assembled):
+        from ctx_audit.engine.layers import audit_layers
+
+        audit.add(kept(audit_layers(found, [one.context for one in assembled], settings, files)))
     audit.errors += rules_in_reach(settings).problems if settings.run_rules else []
     audit.errors += [problem for entry in entries for problem in entry.faults(audit, whole_project, touching)]
     audit.errors += unmatched_variables(assembled, settings) if whole_project else []
