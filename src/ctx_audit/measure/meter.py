@@ -42,7 +42,8 @@ class Meter:
         )
         self.method = "estimate" if self.error else "tokenizer"
         self._ledgers: dict[tuple[type[Framing], str], Ledger] = {}
-        self._latest = self._ledger(None)
+        self._latest_call: Call | None = None
+        self._latest: Ledger = self._ledger(None)
 
     @property
     def notice(self) -> str:
@@ -95,6 +96,9 @@ class Meter:
             self._ledger(None)
 
     def _ledger(self, call: Call | None) -> Ledger:
+        if call is not None and call is self._latest_call:
+            return self._latest
+        self._latest_call = call
         framing = QuickFraming if self.quick else framing_for(self.model, call)
         resolution = media_resolution(call.settings) if call else ""
         if (framing, resolution) not in self._ledgers:

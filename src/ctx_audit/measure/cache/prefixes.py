@@ -30,8 +30,8 @@ class Prefix:
         self.traits = traits = prefixes.traits(call.history)
         self.settings, (everything, system, messages) = prefixes.settings(call, rules)
         media = (traits.citations, traits.images) if rules.media_resets else (False, False)
-        self._keys = prefixes.head_keys(call, (meter.model.id, everything), (system, media[0]))
-        self._messages = prefixes.number((self._keys[-1], system, messages, media))
+        self.head_keys = prefixes.head_keys(call, (meter.model.id, everything), (system, media[0]))
+        self._messages = prefixes.number((self.head_keys[-1], system, messages, media))
         self._tokens = {0: 0}
         self.marks = [] if rules.storage is Storage.EVERYWHERE else sorted(call.marks, key=lambda mark: mark.position)
         if rules.marks_the_end(call):
@@ -50,7 +50,7 @@ class Prefix:
     def key(self, position: int) -> Hashable:
         """Equal for two calls exactly when their first `position` blocks render alike."""
         if position <= self.head:
-            return self._keys[position]
+            return self.head_keys[position]
         return self._link_key(self.call.history.first(position - self.head))
 
     def branch_key(self, position: int) -> Hashable:
@@ -69,7 +69,7 @@ class Prefix:
             yield self.head + link.length, self._link_key(link), link.block
             link = link.parent
         for at in range(min(position, self.head), 0, -1):
-            yield at, self._keys[at], None
+            yield at, self.head_keys[at], None
 
     def searched(self, mark: Mark) -> Iterator[tuple[int, Hashable]]:
         """The positions at which a mark looks for an entry, the deepest first."""
@@ -86,7 +86,7 @@ class Prefix:
             yield position, key
             following = block
         if by_message:
-            yield self.head, self._keys[-1]
+            yield self.head, self.head_keys[-1]
 
     def _link_key(self, link: History) -> Hashable:
         # Where the provider drops earlier reasoning, a prefix that holds some is good for its own turn only.

@@ -70,7 +70,7 @@ class Store:
         entry.used, entry.lifetime = time, lifetime
         self._entries.update(dict.fromkeys(missed, entry))
         renewed = _Entry(time, lifetime)
-        self._entries.update((key, renewed) for _, key, _ in prefix.back_from(prefix.head))
+        self._entries.update(dict.fromkeys(prefix.head_keys[1:], renewed))
         for position in range(max(hit + 1, len(prefix.call.tools)), min(max(hit, prefix.head) + 2, prefix.end)):
             self._part_of_next(prefix, position, entry)
         return read - read % rules.step if read >= rules.minimum else 0

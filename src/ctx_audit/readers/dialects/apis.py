@@ -25,13 +25,13 @@ def api_of(body: dict[str, Any], url: str, model: str) -> Api:
         return Api.GEMINI
     if "messages" not in body:
         return Api.OPENAI_RESPONSES
-    messages = [as_dict(message) for message in as_list(body["messages"])[:_MESSAGES_TO_INSPECT]]
-    parts = [as_dict(part) for message in messages for part in as_list(message.get("content"))]
-    tools = [as_dict(tool) for tool in as_list(body.get("tools"))]
+    tools = [tool for tool in as_list(body.get("tools")) if isinstance(tool, dict)]
     if "/converse" in url or _BEDROCK_FIELDS & body.keys():
         return Api.BEDROCK
     if "chat/completions" in url or "api.openai.com" in url or any("function" in tool for tool in tools):
         return Api.OPENAI_CHAT
+    messages = [as_dict(message) for message in as_list(body["messages"])[:_MESSAGES_TO_INSPECT]]
+    parts = [as_dict(part) for message in messages for part in as_list(message.get("content"))]
     if any("type" not in part and _BEDROCK_PARTS & part.keys() for part in parts):
         return Api.BEDROCK
     if _CHAT_FIELDS & body.keys():

@@ -54,6 +54,8 @@ def parse_tools(tools: Any, origin: Origin) -> Parsed:
 
 def parse_output_schema(body: dict[str, Any], origin: Origin) -> Block | None:
     for keys in _OUTPUT_FORMATS:
+        if keys[0] not in body:
+            continue
         holder = as_dict(dig(body, *keys))
         key = first_key(holder, *_OUTPUT_SCHEMA_KEYS)
         if value := _decoded_schema(holder.get(key)):
