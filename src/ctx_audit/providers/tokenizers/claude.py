@@ -20,6 +20,7 @@ _OF_A_WORD = r"[^\0-@\[-`{-\x7f]"  # a letter, or anything that is not ASCII
 _PLAIN_WORD = re.compile(
     rf"([a-zA-Z](?<!{_OF_A_WORD}.)[a-zA-Z]*+)(?!{_OF_A_WORD})(?<!'[dmst])(?<!'(?:re|ve|ll))",
 )
+_SIGNS_AND_DIGITS = re.compile(r"(a?)([!-&(-@\[-`{-~]+)(a?)")  # without apostrophes
 _KEPT_WORDS = 200_000
 _LONGEST_KEPT = 200
 _LONGEST_TILED = 4096  # an unbroken run is cut here, which may add a token each time
@@ -125,7 +126,13 @@ class WordCounter:
     def _word(self, word: str, space_before: bool, space_after: bool) -> _Word:
         if priced := self._words.get((word, space_before, space_after)):
             return priced
-        marked = self._mark(" " * space_before + word + " " * space_after, self._inside).strip(" ")
+        if parts := _SIGNS_AND_DIGITS.fullmatch(word):  # as ctok would mark it, in a tenth of the time
+            before, middle, after = parts.groups()
+            anchor = f"{self._start}a{self._end}"
+            marked = anchor if before else self._start * (space_before and not middle[0].isdigit())
+            marked += middle + (anchor if after else self._end * (space_after and not middle[-1].isdigit()))
+        else:
+            marked = self._mark(" " * space_before + word + " " * space_after, self._inside).strip(" ")
         opens = marked.lstrip(self._case).startswith(self._start)
         priced = _Word(self._tile_marked(marked), opens, marked.endswith(self._end))
         if len(word) <= _LONGEST_KEPT:
