@@ -43,6 +43,7 @@ def join(first: Context, parts: Sequence[Context]) -> Context:
     tools = tuple(
         block for call in calls for block in call.tools if getattr(block.content, "name", "") not in first.tools
     )
+    gives_all_tools = any(part.kind is Kind.TOOLS or part.calls[0].all_tools_known for part in parts)
 
     def extended(call: Call) -> Call:
         return replace(
@@ -51,7 +52,7 @@ def join(first: Context, parts: Sequence[Context]) -> Context:
             system=call.system + tuple(block for other in calls for block in other.system),
             history=call.history.then(block for other in calls for block in other.history),
             marks=tuple(mark._replace(position=mark.position + len(tools)) for mark in call.marks),
-            all_tools_known=call.all_tools_known or any(other.all_tools_known for other in calls),
+            all_tools_known=call.all_tools_known or gives_all_tools,
             verbatim=False,
             usage=None,
         )

@@ -85,11 +85,13 @@ def _read(file: InputFile) -> Iterator[Context]:
     if file.syntax == "jsonl" and all(not name for name, _, _ in lists):  # a tool or a page on each line
         distinct = {block.content: block for _, blocks, _ in reversed(lists) for block in reversed(blocks)}
         lists = [("", tuple(reversed(distinct.values())), lists[0][2])]
+    # A file that is one bare definition has its fellows in other files.
+    is_list = file.syntax == "jsonl" or len(lists[0][1]) != 1 or not is_tool(file.document)
     seen: Counter[str] = Counter()
     for name, blocks, origin in lists:
         seen[name] += 1
         label = "" if len(lists) == 1 else name if seen[name] == 1 else f"{name}#{seen[name]}"
-        yield lone_call(Call(origin, tools=blocks, all_tools_known=True), file, "tools", Kind.TOOLS, label)
+        yield lone_call(Call(origin, tools=blocks, all_tools_known=is_list), file, "tools", Kind.TOOLS, label)
 
 
 READER = Reader("tools", Kind.TOOLS, _recognises, _read)
