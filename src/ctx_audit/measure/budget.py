@@ -113,7 +113,8 @@ def _labels(blocks: Sequence[Block], head: int) -> Iterator[tuple[str, str]]:
 
 def items_of_block(item: Item, block: Block, meter: Meter, section_components: Mapping[str, Component]) -> list[Item]:
     """Splits the item of a whole block by section and by file."""
-    if not isinstance(block.content, Text) or block.role is Role.ASSISTANT or block.component:
+    is_sectioned = block.role is not Role.ASSISTANT and item.component is not Component.TOOL_RESULTS
+    if not (is_sectioned and isinstance(block.content, Text)) or block.component:
         return [item]
     text = block.text
     file_changes = [after.start for before, after in pairwise(block.spans) if before.origin.path != after.origin.path]

@@ -107,27 +107,27 @@ class _Sums:
         sums[Component.USER] += history.current
         for block in call.head:
             if block not in self._blocks:
-                self._blocks[block] = self._items(block)
+                self._blocks[block] = self._items(block, component_of(block))
             for item in self._blocks[block]:
                 sums[item.component] += item.tokens
         sums[Component.OVERHEAD] += self._meter.total(call) - sums.total()
         budget = Budget(tuple(Item(*row) for row in sums.items()), self._meter.method)
         return (budget.matched_to(billed, "billed", complete=call.verbatim) if billed else budget).components
 
-    def _items(self, block: Block) -> list[Item]:
-        item = Item(component_of(block), self._meter.content(block.content))
+    def _items(self, block: Block, component: Component) -> list[Item]:
+        item = Item(component, self._meter.content(block.content))
         return items_of_block(item, block, self._meter, self._section_components)
 
     def _history(self, link: History) -> _Sum:
-        pending: list[tuple[History, Block]] = []
+        pending: list[tuple[History, Block, Block | None]] = []
         while link not in self._links and link.parent is not None and link.block:
-            pending.append((link, link.block))
+            pending.append((link, link.block, link.parent.block))
             link = link.parent
         components, current, is_open, thinking = self._links.get(link) or _Sum({})
         components = Counter(components)
         count, drops_thinking = self._meter.content, not self._meter.model.keeps_thinking
-        for link, block in reversed(pending):
-            content, component = block.content, component_of(block)
+        for link, block, before in reversed(pending):
+            content, component = block.content, component_of(block, before)
             is_users = block.role is Role.USER and not isinstance(content, ToolResult)
             is_message = is_users and component is Component.HISTORY
             if is_users and block.opens_message and thinking:
@@ -136,7 +136,7 @@ class _Sums:
             if is_message and not is_open:
                 current = 0
             if is_users or block.role is Role.SYSTEM:
-                for item in self._items(block):
+                for item in self._items(block, component):
                     components[item.component] += item.tokens
                     current += item.tokens if is_message and item.component is Component.HISTORY else 0
             else:
