@@ -63,7 +63,7 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
 
 @cache
 def yaml_loader() -> Any:
-    """A safe loader that leaves dates as the text that a model would be sent, and Python's objects as plain data."""
+    """A safe loader that leaves dates as the text that a model would be sent, and tagged objects as plain data."""
     import yaml
 
     class Loader(yaml.CSafeLoader):
@@ -75,7 +75,8 @@ def yaml_loader() -> Any:
         return loader.construct_sequence(node, deep=True) if isinstance(node, yaml.SequenceNode) else node.value
 
     Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-    yaml.add_multi_constructor("tag:yaml.org,2002:python/", plain, Loader)
+    for prefix in ("tag:yaml.org,2002:python/", "!"):
+        yaml.add_multi_constructor(prefix, plain, Loader)
     return Loader
 
 
