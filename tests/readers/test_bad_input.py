@@ -126,6 +126,18 @@ def test_lines_that_are_not_strict_json_read_as_python_wrote_them():
     assert [json.dumps(record) for _, record in file.records()] == lines
 
 
+def test_another_programs_yaml_tags_are_no_fault():
+    write("blueprint.yaml", "prompt: !input prompt\nbucket: !Join ['-', [!Ref Name, logs]]\n")
+    write("request.json", story.chat_request(0))
+    assert report(".")["errors"] == []
+
+
+def test_the_body_of_a_gemini_count_is_a_request():
+    body = {"model": "models/gemini-2.5-pro", "contents": [{"role": "user", "parts": [{"text": "Weather?"}]}]}
+    (context,) = report(write("count.json", {"generateContentRequest": body}))["contexts"]
+    assert (context["format"], context["model"]) == ("request", "gemini-2.5-pro")
+
+
 def test_hostile_files_are_refused_within_the_caps():
     laughs = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
     deep_tool = '{"name": "t", "parameters": ' + '{"properties": {"a": ' * 400 + "{}" + "}}" * 400 + "}"

@@ -1,8 +1,11 @@
 """Amazon Bedrock's model invocation logs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.model import Call, Context, Kind
+from ctx_audit.readers.containers.steps import in_time_order
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
@@ -24,7 +27,8 @@ def _invocations(row: Placed) -> Iterator[Placed]:
 def _read(file: InputFile) -> list[Context]:
     parser = CallParser()
     calls = []
-    for record in (record for row in file.rows() for record in _invocations(row)):
+    unknown: Counter[str] = Counter()
+    for record in found_in(file.rows(), _invocations, unknown):
         body, model = record.at("input", "inputBodyJson").decoded(), record.get("modelId").text
         url = "/converse" if record.get("operation").text.startswith("Converse") else "/invoke"
         # A body of over 100 kB is stored elsewhere, and only its size is known.
@@ -34,7 +38,7 @@ def _read(file: InputFile) -> list[Context]:
         call.time, call.response_id = as_time(record.get("timestamp").value), record.get("requestId").text
         if "embed" not in model and (call.verbatim or call.usage):
             calls.append(call)
-    return group_calls(sorted(calls, key=lambda call: call.time or 0), file, READER.name) if calls else []
+    return noting_unknown(group_calls(in_time_order(calls), file, READER.name), unknown) if calls else []
 
 
 READER = Reader("bedrock-log", Kind.LOG, lambda file: file.has_row(lambda row: any(_invocations(row))), _read)

@@ -1,9 +1,12 @@
 """Data sets with a conversation in each row: ShareGPT, and the fine-tuning files of the providers."""
 
+from collections import Counter
+
 from ctx_audit.model import Block, Context, Kind, Role, Tool
 from ctx_audit.readers.containers.chats import is_chat, tell
 from ctx_audit.readers.containers.rebuilding import Rebuilder, prompt_in
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.messages import parse_message
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
@@ -42,15 +45,20 @@ def _recognises_examples(file: InputFile) -> bool:
 def _read(file: InputFile, format: str) -> list[Context]:
     rebuilder = Rebuilder()
     by_tools: dict[frozenset[str], list[Transcript]] = {}
+    unknown: Counter[str] = Counter()
     for number, row in enumerate(file.rows(), 1):
         prompt = prompt_in(row)
+        if not (turns := list(row.get(*_SHAREGPT_KEYS).elements()) or prompt.messages):
+            unknown[row.get("type").text] += 1
+            continue
         transcript = Transcript(rebuilder.start, row.get("id").text or str(number), row.get("model").text or None)
         transcript.tools, transcript.all_tools_known = rebuilder.tools(prompt.tools), bool(prompt.tools)
         transcript.system = rebuilder.system(prompt.system)
         answer = row.get("preferred_output", "chosen").each()
-        tell(transcript, [*(list(row.get(*_SHAREGPT_KEYS).elements()) or prompt.messages), *answer])
+        tell(transcript, [*turns, *answer])
         by_tools.setdefault(_names(transcript.tools), []).append(transcript)
-    return contexts_of({str(number): group for number, group in enumerate(by_tools.values(), 1)}, file, format)
+    groups = {str(number): group for number, group in enumerate(by_tools.values(), 1)}
+    return noting_unknown(contexts_of(groups, file, format), unknown)
 
 
 def _names(tools: tuple[Block, ...]) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Langfuse traces and observations, as its interface, its API and its exports write them."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.model import Context, Kind, Usage
@@ -7,6 +8,7 @@ from ctx_audit.readers.containers.rebuilding import Prompt, Rebuilder, prompt_in
 from ctx_audit.readers.containers.span_attributes import Attributes
 from ctx_audit.readers.containers.span_calls import span_prompt, span_usage
 from ctx_audit.readers.containers.steps import Step, calls_in
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import whole_usage
 from ctx_audit.readers.grouping import group_calls
@@ -66,12 +68,13 @@ def _step(observation: Placed, rebuilder: Rebuilder) -> Step:
 def _read(file: InputFile) -> list[Context]:
     rebuilder = Rebuilder()
     steps: dict[str, Step] = {}
-    for observation in (found for row in file.rows() for found in _observations(row)):
+    unknown: Counter[str] = Counter()
+    for observation in found_in(file.rows(), _observations, unknown):
         id = observation.get("id").text or str(observation.origin)
         if id not in steps or observation.get("input"):  # the copy inside the trace may lack its input
             steps[id] = _step(observation, rebuilder)
     calls = calls_in(steps)
-    return group_calls(calls, file, READER.name) if calls else []
+    return noting_unknown(group_calls(calls, file, READER.name), unknown) if calls else []
 
 
 READER = Reader("langfuse", Kind.LOG, lambda file: file.has_row(lambda row: any(_observations(row))), _read)

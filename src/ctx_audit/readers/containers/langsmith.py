@@ -1,10 +1,12 @@
 """LangSmith runs: as sent for ingestion, in two halves, or as exported."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.model import Call, Context, Kind
 from ctx_audit.readers.containers.rebuilding import Rebuilder, prompt_in
 from ctx_audit.readers.containers.steps import Step, calls_in
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.grouping import group_calls
@@ -44,13 +46,14 @@ def _step(halves: list[Placed], rebuilder: Rebuilder) -> Step:
 
 def _read(file: InputFile) -> list[Context]:
     runs: dict[str, list[Placed]] = {}
-    for run in (run for row in file.rows() for run in _runs(row)):
+    unknown: Counter[str] = Counter()
+    for run in found_in(file.rows(), _runs, unknown):
         # The JavaScript SDK's patch has no id, but its place in the tree ends with one.
         id = run.get("id", "run_id").text or run.get("dotted_order").text.rpartition("Z")[2]
         runs.setdefault(id or str(run.origin), []).append(run)
     rebuilder = Rebuilder()
     calls = calls_in({id: _step(halves, rebuilder) for id, halves in runs.items()})
-    return group_calls(calls, file, READER.name) if calls else []
+    return noting_unknown(group_calls(calls, file, READER.name), unknown) if calls else []
 
 
 READER = Reader(

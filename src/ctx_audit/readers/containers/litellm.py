@@ -1,10 +1,12 @@
 """LiteLLM's standard logging payloads and spend logs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ctx_audit.model import Call, Context, Kind
 from ctx_audit.readers.containers.rebuilding import Rebuilder, prompt_in
 from ctx_audit.readers.containers.steps import in_time_order
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.grouping import group_calls
@@ -44,9 +46,10 @@ def _call(payload: Placed, rebuilder: Rebuilder) -> Call:
 
 def _read(file: InputFile) -> list[Context]:
     rebuilder = Rebuilder()
-    payloads = (payload for row in file.rows() for payload in _payloads(row))
+    unknown: Counter[str] = Counter()
+    payloads = found_in(file.rows(), _payloads, unknown)
     calls = [_call(payload, rebuilder) for payload in payloads if _reached_a_model(payload)]
-    return group_calls(in_time_order(calls), file, READER.name) if calls else []
+    return noting_unknown(group_calls(in_time_order(calls), file, READER.name), unknown) if calls else []
 
 
 READER = Reader("litellm", Kind.LOG, lambda file: file.has_row(lambda row: any(_payloads(row))), _read)

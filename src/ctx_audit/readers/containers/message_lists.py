@@ -1,8 +1,11 @@
 """Messages without the rest of their request: a list, or a log with one on each line."""
 
+from collections import Counter
+
 from ctx_audit.model import AuditError, Context, History, Kind
 from ctx_audit.readers.containers.chats import is_chat, tell
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.calls import CallParser
 from ctx_audit.readers.dialects.messages import is_message
 from ctx_audit.readers.input_file import InputFile
@@ -29,6 +32,7 @@ def _is_log(file: InputFile) -> bool:
 
 def _read_log(file: InputFile) -> list[Context]:
     start = History()
+    unknown: Counter[str] = Counter()
     if is_chat(file.document):  # a conversation on each line
         transcripts = []
         for origin, messages in file.records():
@@ -36,8 +40,8 @@ def _read_log(file: InputFile) -> list[Context]:
             tell(transcripts[-1], Placed(messages, origin).elements())
     else:
         transcripts = [Transcript(start, file.stem)]
-        tell(transcripts[0], (row for row in file.rows() if is_message(row.value)))
-    return contexts_of({"": transcripts}, file, LOG.name)
+        tell(transcripts[0], found_in(file.rows(), lambda row: [row] if is_message(row.value) else [], unknown))
+    return noting_unknown(contexts_of({"": transcripts}, file, LOG.name), unknown)
 
 
 LIST = Reader("messages", Kind.REQUEST, _is_list, _read_list)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ctx_audit.model import Block, Call, Context, History, Kind, Usage
 from ctx_audit.readers.containers.openhands_events import Event, events_in
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
-from ctx_audit.readers.containers.unknown_records import noting_unknown
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
@@ -116,7 +116,8 @@ def _read(file: InputFile) -> list[Context]:
     start = History()
     unknown: Counter[str] = Counter()
     if file.has_row(_is_run):
-        transcripts = [_evaluated(run, start, unknown) for run in file.rows()]
+        runs = found_in(file.rows(), lambda row: [row] if _is_run(row) or row.get("instance_id") else [], unknown)
+        transcripts = [_evaluated(run, start, unknown) for run in runs]
     else:
         transcripts = [_Run(Transcript(start, file.stem), events_in(file.rows(), unknown), ()).told()]
     return noting_unknown(contexts_of({"": transcripts}, file, READER.name), unknown)

@@ -1,13 +1,16 @@
 """OpenTelemetry traces, with GenAI or OpenInference attributes."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from ctx_audit.model import Block, Call, Context, History, Kind, Role, Text, ToolCall, ToolResult
+from ctx_audit.model import Block, Context, History, Kind, Role, Text, ToolCall, ToolResult
 from ctx_audit.readers.containers.rebuilding import Prompt, Rebuilder
 from ctx_audit.readers.containers.span_calls import add_span_reply, span_model, span_prompt, span_usage
+from ctx_audit.readers.containers.span_logs import joined, logs_in
 from ctx_audit.readers.containers.spans import Span, spans_in
 from ctx_audit.readers.containers.steps import Step, calls_in
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.messages import parse_message
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
@@ -38,7 +41,8 @@ def _event_messages(span: Span) -> Iterator[tuple[str, Placed]]:
             role = _EVENT_ROLES.get(name, "assistant")
             if parts.get("role", "content", "tool_calls", "message"):
                 fields = (parts.get("message") or parts).value
-                yield name, parts.standing_for({"role": role, **fields} if isinstance(fields, dict) else fields)
+                implied = {"role": role, "tool_call_id": parts.get("id").text} if role == "tool" else {"role": role}
+                yield name, parts.standing_for(implied | fields if isinstance(fields, dict) else fields)
             elif content:
                 holds_parts = isinstance(parts.value, list) and all(isinstance(p.value, dict) for p in parts.elements())
                 role = "user" if parts.first().get("toolResult") else role
@@ -52,7 +56,7 @@ def _step(span: Span, rebuilder: Rebuilder) -> Step:
     if any(word in kind for word in _RUNS_CODE + _OTHER_WORK):
         return Step(span.parent, runs_code=any(word in kind for word in _RUNS_CODE))
     model = span_model(span.attributes)
-    if not (kind in _CALLS or model or span_usage(span.attributes)) or "embed" in model:
+    if not (span.is_log or kind in _CALLS or model or span_usage(span.attributes)) or "embed" in model:
         return Step(span.parent)
     events = list(_event_messages(span))
     sent = Prompt([message for name, message in events if name != "gen_ai.choice"], [], [])
@@ -83,18 +87,23 @@ def _read(file: InputFile, format: str) -> list[Context]:
     rebuilder = Rebuilder()
     steps: dict[str, Step] = {}
     tool_uses = Transcript(History())
-    for span in (span for row in file.rows() for span in spans_in(row)):
+    logs: list[Span] = []
+    unknown: Counter[str] = Counter()
+    for span in found_in(file.rows(), lambda row: [*spans_in(row), *logs_in(row)], unknown):
+        if span.is_log:
+            logs.append(span)
+            continue
         steps[span.id] = _step(span, rebuilder)
         if steps[span.id].runs_code:
             tool_uses.model = tool_uses.model or span_model(span.attributes) or None
             tool_uses.add(_tool_use(span))
-    calls: list[Call] = calls_in(steps)
-    if calls:
-        return group_calls(calls, file, format)
+    steps |= {log.id: _step(log, rebuilder) for log in joined(logs)}
+    if calls := calls_in(steps):
+        return noting_unknown(group_calls(calls, file, format), unknown)
     contexts = contexts_of({"": [tool_uses]}, file, format)
     for context in contexts:
         context.notices.append("no model call is recorded: this is the trace's tool calls and results, as one call")
-    return contexts
+    return noting_unknown(contexts, unknown)
 
 
 def _has_span(file: InputFile, *attributes: str) -> bool:
@@ -104,6 +113,7 @@ def _has_span(file: InputFile, *attributes: str) -> bool:
 def _is_trace(file: InputFile) -> bool:
     # The first records of a long export may hold no model call.
     is_export = file.has_row(lambda row: any(span.attributes and span.time for span in spans_in(row)))
+    is_export = is_export or file.has_row(lambda row: any(logs_in(row)))
     return is_export or _has_span(file, "gen_ai.operation.name", "gen_ai.request.model", "ai.operationId")
 
 

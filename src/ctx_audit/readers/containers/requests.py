@@ -8,7 +8,6 @@ from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
-from ctx_audit.readers.documents import check_nesting
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
@@ -29,7 +28,7 @@ def makes_call(url: str) -> bool:
 def _body_in(record: Placed) -> Placed | None:
     if is_request(record.value):
         return record
-    for key in ("request", "body", "params", "modelInput"):
+    for key in ("request", "body", "params", "modelInput", "generateContentRequest"):
         body = record.get(key).decoded()
         if is_request(body.value) or is_request((body := body.get("body").decoded()).value):
             return body
@@ -42,11 +41,7 @@ def _calls(records: Iterable[Placed], unknown: Counter[str]) -> Iterator[Call]:
         if (body := _body_in(record)) is None:
             unknown[record.get("type").text] += 1
             continue
-        try:
-            call = _bare(parser, record) if body is record else _enveloped(parser, record, body)
-        except ValueError:  # Python 3.13 parses JSON deeper than it can marshal it
-            check_nesting(record.value, record.origin.path, record.origin.line)
-            raise
+        call = _bare(parser, record) if body is record else _enveloped(parser, record, body)
         if makes_call(call.url):
             yield call
 

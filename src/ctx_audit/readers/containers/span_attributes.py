@@ -48,7 +48,7 @@ class Attributes:
 def _named(source: Placed, prefix: str = "") -> Iterator[tuple[str, Placed]]:
     for entry in source.elements():
         value = Placed(as_dict(entry.value).get("value"), entry.origin.child("value"))
-        yield entry.get("key").text, _untyped(value)
+        yield entry.get("key").text, untyped(value)
     for key, value in _members(source):
         name = prefix + key.removeprefix("attributes.")
         if name in _NAMESPACES and isinstance(value.value, dict):
@@ -61,15 +61,18 @@ def _members(holder: Placed) -> list[tuple[str, Placed]]:
     return [(str(key), Placed(value, holder.origin.child(key))) for key, value in as_dict(holder.value).items()]
 
 
-def _untyped(typed: Placed) -> Placed:
+def untyped(typed: Placed) -> Placed:
+    """The plain value of one of OTLP's typed ones."""
     if not isinstance(typed.value, dict):
         return typed
     for key in _SCALARS:
         if key in typed.value:
             return Placed(typed.value[key], typed.origin.child(key))
     if array := typed.get("arrayValue", "array_value"):
-        return typed.standing_for([_untyped(item).value for item in array.get("values").elements()])
-    return typed.standing_for({key: value.value for key, value in _named(typed.get("kvlistValue").get("values"))})
+        return typed.standing_for([untyped(item).value for item in array.get("values").elements()])
+    return typed.standing_for(
+        {key: value.value for key, value in _named(typed.get("kvlistValue", "kvlist_value").get("values"))}
+    )
 
 
 def _longest(members: list[tuple[str, Placed]]) -> Placed:

@@ -8,6 +8,8 @@ from ctx_audit.readers.containers.span_attributes import Attributes
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.shapes import as_count, as_text, as_time
 
+DETAILS_EVENT = "gen_ai.client.inference.operation.details"
+
 _HOLDERS = (
     *("resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans", "instrumentationLibrarySpans"),
     *("data", "result", "trace", "traces", "spans", "children", "child_spans"),
@@ -25,6 +27,7 @@ class Span(NamedTuple):
     attributes: Attributes
     events: list[tuple[str, Attributes]]
     origin: Origin
+    is_log: bool = False  # made of log records
 
 
 def spans_in(holder: Placed) -> Iterator[Span]:
@@ -33,6 +36,11 @@ def spans_in(holder: Placed) -> Iterator[Span]:
     for key in _HOLDERS:
         for inner in holder.get(key).each():
             yield from spans_in(inner)
+
+
+def span_id_in(record: Placed) -> str:
+    """The id of the span that a log record names."""
+    return f"{as_text(record.get(*_TRACE_ID).value)}/{as_text(record.get(*_SPAN_ID).value)}"
 
 
 def _is_span(record: Placed) -> bool:
@@ -62,7 +70,7 @@ def _events(record: Placed) -> Iterator[Placed]:
 
 
 def _is_details(name: str) -> bool:
-    return name == "gen_ai.client.inference.operation.details" or name.startswith("gen_ai.content.")
+    return name == DETAILS_EVENT or name.startswith("gen_ai.content.")
 
 
 def _time(record: Placed) -> float | None:

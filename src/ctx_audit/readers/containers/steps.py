@@ -70,3 +70,4 @@ def _complete(call: Call, other: Call) -> None:
     if not call.usage or (other.usage and other.usage.cache_read and call.usage.cache_read is None):
         call.usage = other.usage
     call.reply, call.model = call.reply or other.reply, call.model or other.model
+    call.response_id = call.response_id or other.response_id
