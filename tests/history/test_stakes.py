@@ -5,7 +5,7 @@ from history.turns import THINGS, joined, prose, reply, request, session, source
 from support import findings, report, write
 
 PRICE = 3e-6  # of a token of claude-sonnet-4-6
-READ = use("Read", source_lines(0, 200), file_path="/work/stock.py")
+READ = use("Read", source_lines(0, 200), file_path="/srv/stock.py")
 WORK = joined(use("Grep", f"{thing}.py", pattern=thing) for thing in THINGS[:9])
 REREAD = user("Tidy up.") + READ + READ + WORK + reply("Done.")  # ten calls carry the second read
 

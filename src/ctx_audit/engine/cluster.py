@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from ctx_audit import __version__
@@ -78,7 +79,11 @@ class _Batch:
             try:
                 with open(path, "rb") as file:
                     # Reports keep the path as it was given, which from the worker's folder may lead elsewhere.
-                    input = input if os.path.abspath(input.path) == path else input._replace(data=file.read())
+                    if os.path.abspath(input.path) != path:
+                        input = input._replace(data=file.read(), fetch=self._read)
             except OSError as error:
                 return failure(input, f"a worker cannot read it: {error.strerror}; use a shared folder or a URL")
         return self._job.run([input])[0]
+
+    def _read(self, path: str) -> bytes:
+        return Path(self._folder, path).read_bytes()

@@ -34,8 +34,7 @@ def _agent(context: Context) -> str:
     opening = next((block.text for block in context.calls[0].system if component_of(block) is Component.SYSTEM), "")
     if words := _FIRST_WORDS.search(masked(opening[:1000])):
         return clipped(words[0], 60)
-    is_subagent = context.format == "claude-code" and "/" in context.conversations[0].id
-    return f"{context.format} sub-agent" if is_subagent else context.format
+    return f"{context.format} {context.agent}".rstrip()
 
 
 def _figures(conversation: Conversation, agent: str, facts: Facts) -> Figures:

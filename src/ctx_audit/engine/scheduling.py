@@ -19,6 +19,7 @@ from ctx_audit.settings import Settings
 _MEGABYTE = 1_000_000
 _POOL_FROM = 8 * _MEGABYTE  # beside the largest file: less is done before new processes have their tokenizers
 _QUICK_FROM = 50 * _MEGABYTE
+_FINAL_FROM = 5 * _MEGABYTE  # a lone file from which one last garbage collection would be felt
 _BATCH_SIZE, _BATCH_FILES = _MEGABYTE, 32
 _PACKED = 8  # times larger than gzip leaves a log
 _MOST_PROCESSES = 8  # unless asked, since each may hold a whole transcript
@@ -30,7 +31,7 @@ def audit_files(inputs: Sequence[Input], settings: Settings, probe: Probe | None
     if settings.quick is None and sum(sizes) >= _QUICK_FROM:
         settings = replace(settings, quick=True)
     # Only the command line leaves `jobs` open.
-    is_final = len(sizes) == 1 and sizes[0] >= _QUICK_FROM and not settings.jobs and not settings.scheduler
+    is_final = len(sizes) == 1 and sizes[0] >= _FINAL_FROM and not settings.jobs and not settings.scheduler
     job = Job(settings, probe, is_final)
     with _workers(job, inputs, sizes) as workers, Progress(len(inputs), sum(sizes)) as progress:
         results = _in_order(job, workers, _batches(inputs, sizes)) if workers else (job.run([one])[0] for one in inputs)

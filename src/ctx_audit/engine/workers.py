@@ -25,7 +25,7 @@ class Job(NamedTuple):
 
     def _audit(self, input: Input) -> FileResult:
         try:
-            input = input._replace(data=fetch(input.path)) if input.remote else input
+            input = input._replace(data=fetch(input.path), fetch=fetch) if input.remote else input
         except AuditError as error:
             return failure(input, error.problem.message)
         with _collector_paused(self.is_final):
