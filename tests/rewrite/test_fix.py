@@ -151,3 +151,8 @@ def test_a_patch_applies_when_the_path_is_absolute_and_has_a_space(project):
     assert patch.startswith("--- a/my coach/prompt.md\t\n")
     subprocess.run(["git", "apply"], input=patch.encode(), check=True)
     assert cli(*(str(folder / name) for name in NAMES)).code == 0
+
+
+@pytest.mark.parametrize("flags", [["--notes"], ["--all"], ["--fail-on", "note"]])
+def test_the_notes_that_remain_can_be_listed(coach, flags):
+    assert "note cache/volatile-prefix" in cli("fix", "--unsafe", *flags, *NAMES).out

@@ -20,6 +20,8 @@ def command(
     config: options.Config = None,
     plugins: options.Plugins = None,
     format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
+    notes: options.Notes = False,
+    everything: options.Everything = False,
 ) -> None:
     """Repair prompt files, tool lists and request bodies."""
     from ctx_audit.cli.output import emit, emit_problems
@@ -27,11 +29,12 @@ def command(
     from ctx_audit.engine.named import entries_for
     from ctx_audit.engine.run import run
     from ctx_audit.files import write_atomically
-    from ctx_audit.model import AuditError
+    from ctx_audit.model import AuditError, Severity
     from ctx_audit.report.json import dump
     from ctx_audit.report.json_repairs import repair_as_json
     from ctx_audit.report.printable import printable
     from ctx_audit.report.terminal.repairs import render_diff, render_repair
+    from ctx_audit.report.view import View
     from ctx_audit.rewrite.fixing import repair
 
     if "-" in (paths or ()):
@@ -51,14 +54,15 @@ def command(
     result = repair(lambda drafts: run(paths or [], settings, drafts=drafts), unsafe, joined)
     for path, draft in ({} if diff else result.drafts).items():
         write_atomically(Path(path), draft)
+    view = View(notes=notes or settings.fail_on is Severity.NOTE, everything=everything)
     if format is options.PlainFormat.JSON:
         emit(dump(repair_as_json(result, written=not diff)))
     elif diff:
         patch = render_diff(result)
         # A patch must be exact to apply; a terminal must not obey what is in it.
         emit("\n".join(map(printable, patch.split("\n"))) if sys.stdout.isatty() else patch)
-        print(render_repair(result, written=False), end="", file=sys.stderr)
+        print(render_repair(result, view, written=False), end="", file=sys.stderr)
     else:
-        emit(render_repair(result, written=True))
+        emit(render_repair(result, view, written=True))
     emit_problems(result.after.errors)
     raise typer.Exit(result.after.exit_code(settings.fail_on) or int(diff and bool(result.drafts)))

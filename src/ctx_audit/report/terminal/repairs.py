@@ -16,10 +16,10 @@ from ctx_audit.rewrite.fixing import Repair
 from ctx_audit.wording import dollars, listed, percent, plural
 
 
-def render_repair(repair: Repair, written: bool) -> str:
+def render_repair(repair: Repair, view: View, written: bool) -> str:
     page = Page()
     if written:
-        write_findings(page, repair.after, View())
+        write_findings(page, repair.after, view)
     if repair.applied:
         page.gap()
     for finding in repair.applied:
