@@ -16,6 +16,7 @@ _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instructi
 _CONTENT_KEYS = {"tools", "functions", *_HISTORY_KEYS, *_SYSTEM_KEYS}
 _TURNS_TO_RECOGNISE = 4
 _MOST_RECENT = 128  # conversations
+_MOST_MESSAGES = 20_000  # a sliding window never repeats a message in its place
 
 
 def is_request(value: Any) -> bool:
@@ -35,6 +36,7 @@ class CallParser:
     def __init__(self) -> None:
         self.no_history = History()
         self._parsed: dict[object, Parsed] = {}
+        self._messages: dict[object, Parsed] = {}
         self._contents: dict[Content, Content] = {}
         self._recent: dict[object, KnownTurns] = {}
 
@@ -96,7 +98,11 @@ class CallParser:
         for index in range(first + known.keep_start_of(turns), len(messages)):
             message = messages[index]
             key = (place, index, _digest(message))
-            known.add(message, self._parsed.get(key) or self._keep(key, parse_message(message, origin.child(index))))
+            if (parsed := self._messages.get(key)) is None:
+                parsed = self._messages[key] = self._shared(parse_message(message, origin.below(f"/{index}")))
+            known.add(message, parsed)
+        if len(self._messages) > _MOST_MESSAGES:
+            self._messages.clear()
         if len(turns) >= _TURNS_TO_RECOGNISE:
             self._recent[conversation] = known
             if len(self._recent) > _MOST_RECENT:
@@ -105,13 +111,12 @@ class CallParser:
 
     def _part(self, parse: Callable[[Any, Origin], Parsed], value: Any, origin: Origin) -> Parsed:
         key = (origin.pointer, origin.inner, _digest(value))
-        return self._parsed.get(key) or self._keep(key, parse(value, origin))
+        return self._parsed.get(key) or self._parsed.setdefault(key, self._shared(parse(value, origin)))
 
-    def _keep(self, key: object, parsed: Parsed) -> Parsed:
+    def _shared(self, parsed: Parsed) -> Parsed:
         # A sliding window brings the same content at a new place on every call.
         for block in parsed.blocks:
             block.content = self._contents.setdefault(block.content, block.content)
-        self._parsed[key] = parsed
         return parsed
 
 
