@@ -1,9 +1,8 @@
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from ctx_audit.lint.schema.definitions import Definition, Saving, with_savings
+from ctx_audit.lint.schema.definitions import Definition, Saving, as_unbilled, with_savings
 from ctx_audit.lint.schema.slimming import Step, slimmed_definitions
-from ctx_audit.plugin import Context, Facts, Finding, Fix, Kind, Location, Remove, rule, severity_by_stake
+from ctx_audit.plugin import Context, Facts, Finding, Fix, Kind, Location, Remove, rule
 from ctx_audit.wording import listed, plural
 
 _MOST_LOCATIONS = 20
@@ -30,13 +29,11 @@ def dead_weight(context: Context, facts: Facts) -> Iterator[Finding]:
             len(step.before.schema[path[0]]) if len(path) == 1 else 1 for _, step in steps for path in step.paths
         )
         message = f"{plural(count, 'definition')} that nothing refers to"
-        finding = _finding(message, "unused definitions", steps, context, facts)
-        yield finding if finding.tokens else _unbilled(finding, steps, facts)
+        yield _finding(message, "unused definitions", steps, context, facts)
     if steps := [(one.definition, one.titles) for one in slimmed if one.titles.paths]:
         count = sum(len(step.paths) for _, step in steps)
         message = plural(count, "title that only repeats a name", "titles that only repeat a name")
-        finding = _finding(message, "titles", steps, context, facts)
-        yield finding if finding.tokens else _unbilled(finding, steps, facts)
+        yield _finding(message, "titles", steps, context, facts)
 
 
 def _finding(what: str, kind: str, steps: Sequence[tuple[Definition, Step]], context: Context, facts: Facts) -> Finding:
@@ -53,11 +50,7 @@ def _finding(what: str, kind: str, steps: Sequence[tuple[Definition, Step]], con
         key=kind,
         fix=Fix(f"remove the {kind}", tuple(map(Remove, places)), safe=True) if can_fix else None,
     )
-    return with_savings(finding, (Saving(*pair) for pair in savings.items()), facts)
-
-
-def _unbilled(finding: Finding, steps: Sequence[tuple[Definition, Step]], facts: Facts) -> Finding:
-    """Some providers leave these parts out of what the model reads. A schema is often sent to several."""
+    if any(savings.values()):
+        return with_savings(finding, (Saving(*pair) for pair in savings.items()), facts)
     size = sum(facts.tokens(step.before.schema_json) - facts.tokens(step.after.schema_json) for _, step in steps)
-    stake = f"{plural(size, 'token')} a call on models that read schemas as JSON; none on {facts.model.id}"
-    return replace(finding, stake=stake, severity=severity_by_stake(size))
+    return as_unbilled(finding, size, facts)

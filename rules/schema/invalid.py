@@ -16,9 +16,10 @@ def invalid(context: Context, facts: Facts) -> Iterator[Finding]:
     Some providers refuse such a schema. Others pass it on, and the model guesses: it sends a string where a list
     was meant, or invents the parameter that is required but was never declared.
 
-    Three things are checked: the meta-schema of the draft that `$schema` names (else 2020-12 or draft 7, whichever
-    accepts the keyword), references that lead nowhere, and required names that are not properties. Gemini's form,
-    with types in capitals and `nullable`, is valid unless the call is for another provider.
+    It checks the meta-schema of the draft that `$schema` names (else 2020-12 or draft 7, whichever accepts the
+    keyword), references that lead nowhere, required names that are not properties, properties outside `properties`,
+    and enums or bounds that no value can meet. Gemini's form, with types in capitals and `nullable`, is valid unless
+    the call is for another provider.
 
     Bad: {"properties": {"days": {"type": "int"}}, "required": ["day"]}
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ctx_audit.lint.schema.definitions import Saving, with_savings
-from ctx_audit.lint.schema.slimming import OUTPUT_CHARACTERS, largest_part, schema_excess, slimmed_definitions
+from ctx_audit.lint.schema.definitions import Saving, as_unbilled, with_savings
+from ctx_audit.lint.schema.slimming import OUTPUT_CHARACTERS, Excess, largest_part, schema_excess, slimmed_definitions
 from ctx_audit.plugin import Context, Facts, Finding, Location, OutputSchema, rule
 from ctx_audit.wording import percent
 
@@ -24,15 +24,24 @@ def oversized_output(context: Context, facts: Facts, *, characters: int = OUTPUT
     """
     for slimmed in facts.shared(slimmed_definitions):
         definition, lean = slimmed.definition, slimmed.lean
-        if isinstance(lean, OutputSchema) and (excess := schema_excess(lean, characters, facts)).over:
-            path, share = largest_part(lean)
-            finding = Finding(
-                message=f"the output schema takes {facts.tokens(definition.content):,} tokens",
-                help=f"cut {percent(excess.over, excess.whole)}: ask only for the fields that the code reads, and "
-                "shorten their descriptions",
-                locations=[
-                    Location(definition.place(path), f"the largest part, {percent(share)} of it" if path else "")
-                ],
-                key=f"{context.name} {lean.name}",
-            )
+        if not isinstance(lean, OutputSchema) or len(lean.schema_json) <= characters:
+            continue
+        billed = schema_excess(lean, characters, facts)
+        excess = billed if billed.whole else _as_json(lean.schema_json, characters, facts)
+        path, share = largest_part(lean)
+        finding = Finding(
+            message=f"the output schema takes {facts.tokens(definition.content) or excess.whole:,} tokens",
+            help=f"cut {percent(excess.over, excess.whole)}: ask only for the fields that the code reads, and "
+            "shorten their descriptions",
+            locations=[Location(definition.place(path), f"the largest part, {percent(share)} of it" if path else "")],
+            key=f"{context.name} {lean.name}",
+        )
+        if billed.whole:
             yield with_savings(finding, [Saving(definition, excess.over)], facts)
+        else:
+            yield as_unbilled(finding, excess.over, facts)
+
+
+def _as_json(schema: str, characters: int, facts: Facts) -> Excess:
+    whole = facts.tokens(schema)
+    return Excess(whole - whole * characters // len(schema), whole)

@@ -82,6 +82,11 @@ def test_a_log_is_one_finding_over_all_calls_with_cached_ones_at_the_cache_rate(
         ({"type": "string", "enum": "red"}, "/enum", "give a value of type array"),
         ({"type": "number", "minimum": 0, "exclusiveMinimum": True}, "/exclusiveMinimum", "cannot be true"),
         ({"$ref": "#/$defs/Plac"}, "/$ref", "did you mean Place?"),
+        ({"type": "string", "enum": []}, "/enum", "is empty"),
+        ({"type": "integer", "enum": ["1", "2"]}, "/enum", "is of type integer"),
+        ({"type": "array", "items": STRING, "enum": ["red"]}, "/enum", "into `items`"),
+        ({"type": "integer", "minimum": 9, "maximum": 1}, "/minimum", "above `maximum`"),
+        ({"type": "object", "day": STRING}, "/day", "put it under `properties`"),
         ({"$ref": "place.json"}, "/$ref", "not sent"),
         ({"type": "object", "properties": {"days": STRING}, "required": ["day"]}, "/required/0", "did you mean days?"),
     ],
@@ -102,6 +107,8 @@ def test_one_habit_in_many_tools_is_one_finding(project):
 @pytest.mark.parametrize(
     "keywords",
     [
+        {"properties": {"a": {"type": "object", "additionalProperties": STRING, "default": STRING}}},
+        {"properties": {"a": {"type": "number", "enum": [1, 2], "minimum": 1, "maximum": 1}}},
         {"properties": {"pair": {"type": "array", "items": [STRING, STRING]}}},
         {"properties": {"a": {"$ref": "#/$defs/any%20thing"}}, "$defs": {"any thing": True}},
         {"allOf": [{"properties": {"a": STRING}}, {"properties": {"b": STRING}, "required": ["a"]}], "required": ["b"]},
@@ -185,3 +192,14 @@ def test_another_agents_short_transcripts_are_no_evidence(project):
     for day in range(1, 5):
         write(f"logs/{day}.jsonl", [talk(0, "book_flight"), talk(1, "cancel_flight")])
     assert findings("schema/unused-tool", "tools.json", "logs") == []
+
+
+def test_a_large_output_schema_is_reported_where_it_is_not_billed(project):
+    schema = {"type": "object", "properties": {f"port_{n}": STRING | {"description": PROSE} for n in range(30)}}
+    contents = [{"role": "user", "parts": [{"text": "Which harbours?"}]}]
+    write(
+        "a.json", {"model": "gemini-2.5-pro", "contents": contents, "generationConfig": {"responseJsonSchema": schema}}
+    )
+    (finding,) = findings("schema/oversized-output", "a.json")
+    assert finding["tokens"] == 0
+    assert "none on gemini-2.5-pro" in finding["stake"]

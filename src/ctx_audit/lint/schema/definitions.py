@@ -83,5 +83,11 @@ def with_savings(finding: Finding, savings: Iterable[Saving], facts: Facts) -> F
     return replace(finding, stake=stake, tokens=tokens, cost=cost, severity=severity_by_stake(each))
 
 
+def as_unbilled(finding: Finding, tokens: int, facts: Facts) -> Finding:
+    """Some providers leave a schema, or parts of it, out of what the model reads. It is often sent to several."""
+    stake = f"{plural(tokens, 'token')} a call on models that read schemas as JSON; none on {facts.model.id}"
+    return replace(finding, stake=stake, severity=severity_by_stake(tokens))
+
+
 def _identity(block: Block) -> object:
     return (block.content.namespace, block.content.name) if isinstance(block.content, Tool) else block.content

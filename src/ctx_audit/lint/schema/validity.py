@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from ctx_audit.lint.schema.slips import slips_in
 from ctx_audit.model import to_json
 from ctx_audit.providers.schemas import Path, children, reference_keys, subschemas
 from ctx_audit.shapes import as_dict, as_list, as_str
@@ -74,6 +75,7 @@ def faults_in(root: Any, protobuf: bool = False) -> Iterator[Fault]:
         if not has_bases and (reference := as_str(node.get("$ref"))):
             yield from _reference_faults(reference, root, path)
         yield from _required_faults(node, path)
+        yield from (Fault((*path, key), message, remedy) for key, message, remedy in slips_in(node, protobuf))
 
 
 def is_plainly_valid(node: dict[str, Any]) -> bool:
