@@ -30,7 +30,9 @@ def loop(context: Context, facts: Facts, *, most_times: int = 3, most_polls: int
         cancel_booking(ref="BY-3071") -> Cancelled
 
     Cycles of up to four calls count, and so do six tries in a row that meet the same error with varied arguments.
-    A new result or a word from the user in between ends a loop, so running the tests after each edit is none.
+    Times and ids in a result, and case or word order in an argument, make no difference. A new result or a word from
+    the user in between, other than "continue" or "try again", ends a loop, so running the tests after each edit is
+    none. Nor are results that were replaced by a placeholder.
 
     Options: three equal calls are a note, and more than `most_times` a warning, as are repeats that make up a tenth
     of what a conversation sent. Asking after a job that is still pending is allowed `most_polls` times. A call that

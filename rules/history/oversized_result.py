@@ -5,7 +5,7 @@ from ctx_audit.lint.history.waste import Waste, by_kind, stake_of
 from ctx_audit.plugin import Context, Facts, Finding, rule
 from ctx_audit.wording import percent
 
-_DWARFS = 2 / 3
+_DWARFS = 0.5
 
 
 @rule("history/oversized-result")
@@ -27,7 +27,7 @@ def oversized_result(
         list_orders(customer="c-17", limit=5) -> 5 orders, and "42 more"
 
     Options: a result is oversized above `most_tokens`. So is one above `dominant_tokens` (2,500 at least; twice as
-    many for a file that the agent chose to read) that is two thirds of the largest call to carry it, if it is sent
+    many for a file that the agent chose to read) that is half of the largest call to carry it, if it is sent
     more than once. In a single request a tool's large results count together. A tool's oversized results are one
     finding: a warning when they are `least_share` of what a conversation sent, and otherwise a note.
     """

@@ -9,7 +9,7 @@ from ctx_audit.wording import listed
 _REMEDIES = {
     BASE64: "send it as an image or file block, or store it and pass a reference",
     HTML: "extract the text, or convert the page to Markdown, inside the tool",
-    NUMBERS: "leave the vector out of what the tool returns",
+    NUMBERS: "leave vectors and geometry out of what the tool returns",
     ESCAPES: "run the command without colour and progress bars, or strip the codes",
     BINARY: "refuse or convert binary files inside the tool",
 }
@@ -30,9 +30,9 @@ def raw_payload(context: Context, facts: Facts, *, least_share: float = 0.05) ->
 
         {"box": 7, "still_file": "stills/box-7.png"}
 
-    It finds runs of 400 characters of base64 or hex, and embedding vectors, in results, calls and earlier messages;
-    and results that are mostly HTML markup, terminal codes or binary. HTML that an agent reads from its own project
-    is source code, and is left alone.
+    It finds runs of 400 characters of base64 or hex, embedding vectors, tracks of coordinates and arrays of bytes, in
+    results, calls and earlier messages; and results that are mostly HTML markup, terminal codes or binary. HTML that
+    an agent reads from its own project is source code, and is left alone.
 
     Options: it is a warning when a kind of payload is `least_share` of what a conversation sent, and otherwise a note.
     """

@@ -24,7 +24,8 @@ def scratchpad_churn(
         write_todos([twelve items]), several steps of work, complete_todo(3), ...
 
     Tools and files named like notes, plans or to-do lists count, and so does a `<scratchpad>` or a checklist at the
-    top of each reply. A version counts when most of its words were in the one before.
+    top of each reply. A version counts when most of its words were in the one before; ticking off one item
+    does not.
 
     Options: one history must hold `fewest_versions`, and they must be `action_share` of its actions or `least_share`
     of what the conversation sent. Both together make it a warning.

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from ctx_audit.lint.history.bloat import Bloat
 from ctx_audit.lint.history.entries import Entry
-from ctx_audit.lint.history.stale import RESULTS, SUPERSEDED, TURNS, stale_entries
+from ctx_audit.lint.history.stale import REASONING, RESULTS, SUPERSEDED, TURNS, stale_entries
 from ctx_audit.lint.history.waste import Waste, stake_of
 from ctx_audit.plugin import Context, Facts, Finding, rule
 from ctx_audit.wording import listed, percent
@@ -12,6 +12,7 @@ _FEWEST_BLOCKS = 3
 _REMEDIES = {
     TURNS: "summarise the older turns and keep the recent ones word for word (`ctx-audit compact`)",
     RESULTS: "clear old results, many at a time, and leave a line that says how to fetch each again",
+    REASONING: "strip the reasoning from a reply before you store it",
     SUPERSEDED: "keep only the newest snapshot, and replace earlier ones with a placeholder",
 }
 
@@ -26,6 +27,7 @@ def stale_share(
     keep_results: int = 10,
     request_tokens: int = 3000,
     transcript_tokens: int = 30_000,
+    cached_tokens: int = 10_000,
 ) -> Iterator[Finding]:
     """Most of a call is history that the conversation has moved past.
 
@@ -37,12 +39,14 @@ def stale_share(
     Good: a summary and the last six turns; the newest page, and a placeholder for each earlier one.
 
     Stale are turns before the last `keep_turns`; tool results from before the previous turn, or behind the last
-    `keep_results`; and snapshots that a later one replaces. The opening message, and whatever another rule of this
-    family accounts for, are not. The stake counts only the calls made after a block went stale.
+    `keep_results`; snapshots that a later one replaces; and `<think>` text from earlier turns. The opening message,
+    and whatever another rule of this family accounts for, are not. The stake counts only the calls made after a block
+    went stale.
 
     Options: the stale part must pass `most_share` of a conversation's largest call, and `request_tokens` in requests
     that an application built or `transcript_tokens` in a transcript, whose harness manages its own window. Where a
-    log read most of it from cache, it is a note: it costs little, and trimming it loses the cache.
+    log read most of it from cache, it costs little, and trimming it loses the cache: that is a note, unless an
+    application built the requests and the stale part passes `cached_tokens`.
     """
     bloat = facts.shared(Bloat)
     wastes: dict[Entry, Waste] = {}
@@ -72,6 +76,7 @@ def stale_share(
         kinds[waste.kind] += waste.tokens
     newest, size = stake.worst[-1], sizes[stake.worst[-1].entry]
     main = [kind for kind, tokens in kinds.most_common() if tokens >= stake.once / 5]
+    is_crowding = newest.entry.first_call.verbatim and stake.once >= cached_tokens
     yield stake.finding(
         f"{percent(stake.once, size)} of a call of {size:,} tokens is {listed(main)}",
         _REMEDIES[main[0]],
@@ -81,5 +86,5 @@ def stale_share(
             newest.at("to here"),
         ],
         key="stale",
-        warn=stake.cached < 0.5 or len(context.calls) == 1,
+        warn=stake.cached < 0.5 or len(context.calls) == 1 or is_crowding,
     )

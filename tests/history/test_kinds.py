@@ -15,6 +15,7 @@ PAGE = (
 )
 ROWS = [{"id": n, "item": THINGS[n % 11], "due": f"2026-03-{n % 28 + 1:02}"} for n in range(260)]
 RULES = "Members may hold three items at once. Never waive a deposit without asking a steward first. " + prose("van", 2)
+STACK = "\n".join(f"  at {thing}.load (/app/{thing}.js:{n})" for n, thing in enumerate(THINGS * 2))
 ASK, NEXT = user("Please sort out my loan."), user("And what about next week?")
 CHAT = joined(user(f"Tell me about the {thing}.") + reply(prose(thing, 1)) for thing in THINGS)
 MANNERS = [
@@ -106,8 +107,36 @@ FAULTS = {
     "repeated-content/signature of replies": joined(
         user(f"Is the {t} in?") + reply(f"The {t} is in.\n\n{RULES}") for t in THINGS
     ),
+    "loop/reworded reasons": ASK + joined(use("find", "None in.", item="saw", reason=f"Try {t}") for t in THINGS[:5]),
+    "loop/respelled query": ASK
+    + joined(use("find", "No matches.", q=q) for q in ("band saw", "Band saw", "saw band", "band  saw", "BAND SAW")),
+    "loop/stamped long results": ASK + joined(use("loans", {"at": f"10:00:0{n}", "rows": ROWS[:9]}) for n in range(5)),
+    "loop/timed polls": ASK + joined(use("job", {"status": "queued", "waited_s": n}, id=4) for n in range(12)),
+    "loop/told to retry": ASK + (use("renew", "Error: locked") + user("The call failed. Please try again.")) * 5,
+    "raw-payload/byte array": ASK + use("scan", {"type": "Buffer", "data": list(RANDOM.randbytes(600))}),
+    "raw-payload/bytes literal": ASK + use("scan", repr(RANDOM.randbytes(900))),
+    "raw-payload/track": ASK + use("route", [[10.1234 + n / 7e3, 59.1234 + n / 9e3] for n in range(1, 400, 3)]),
+    "repeated-content/result pasted back": ASK
+    + use("loans", ROWS[:30])
+    + user(f"The tool said {json.dumps(ROWS[:30])}")
+    + reply("The drill is out.")
+    + NEXT,
+    "repeated-content/one stack in many errors": ASK
+    + joined(use(f"get_{t}", f"Error: see below\n{STACK}\nKeyError: {t}") for t in THINGS[:4]),
+    "scratchpad-churn/list under any name": ASK
+    + joined(use("track", "Saved.", tasks=plan(n).splitlines()) + use("oil", "Done.", n=n) for n in range(6)),
+    "stale-share/reasoning kept as text": joined(
+        user(f"And the {t}?") + reply(f"<think>{prose(t, 40)}</think>The {t} is in.") for t in THINGS[:5]
+    )
+    + NEXT,
 }
 HEALTHY = {
+    "cleared results": ASK + (use("snapshot", "[older snapshot removed]") + use("click", "Done.", ref="next")) * 6,
+    "ticking off single items": ASK
+    + joined(use("update_todo", "Saved.", id=n, status="done") + use("oil", "Done.", n=n) for n in range(20)),
+    "different thoughts": ASK + joined(use("think", "", thought=f"Perhaps the {t}.") for t in THINGS),
+    "a list of ids": ASK + use("ids", list(range(400))),
+    "whole readings": ASK + use("readings", [RANDOM.randrange(40) for _ in range(400)]),
     "asked the same again": (user("Is it back yet?") + use("is_back", "No.") + reply("Not yet.")) * 5,
     "nothing found, truly": ASK + use("loans", "Error: member not found") + reply("There is no such member.") + NEXT,
     "retry that works": ASK + use("renew", "Error: busy", loan=7) * 2 + use("renew", "Renewed.", loan=7),
@@ -168,3 +197,12 @@ def test_a_system_message_that_is_stored_with_the_history(project, position):
     (finding,) = report(write("request.json", body), "--select", "history")["findings"]
     assert (finding["rule"], finding["severity"]) == ("history/repeated-content", "warning")
     assert finding["locations"][0]["pointer"] == f"/messages/{position}/content"
+
+
+@pytest.mark.parametrize(("sentences", "severity"), [(25, "note"), (80, "warning")])
+def test_stale_results_in_a_cached_log_warn_once_they_are_large(project, sentences, severity):
+    rounds = [use("find", prose(t, sentences), item=t) + reply(f"It is in, {t}.") + user(f"Not {t}.") for t in THINGS]
+    log = [request(ASK + joined(rounds[:count])) for count in range(1, len(rounds) + 1)]
+    (finding,) = report(write("log.jsonl", log), "--select", "history/stale-share")["findings"]
+    assert "from cache" in finding["stake"]
+    assert finding["severity"] == severity

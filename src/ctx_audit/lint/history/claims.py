@@ -2,9 +2,11 @@
 
 import re
 
+from ctx_audit.lint.text.patterns import pattern
 
-def _any_of(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+
+def _any_of(source: str) -> re.Pattern[str]:
+    return pattern(source, re.IGNORECASE | re.VERBOSE)
 
 
 ENGLISH = _any_of(r"\b(?:the|is|are|was|has|have|your?|and|to|of|for|it|at)\b")

@@ -1,11 +1,11 @@
 """Greetings, thanks and acknowledgements: messages that tell a later call nothing. English only."""
 
-import re
+from ctx_audit.lint.text.patterns import pattern
 
 _LONGEST = 400
 _OPENING, _MOST_OTHERS_IN_OPENING = 60, 3
-_WORD = re.compile(r"[^\W_]+")
-_COURTESY = re.compile(
+_WORD = pattern(r"[^\W_]+")
+_COURTESY = pattern(
     r"\b(?:hi|hiya|hello|hey|good (?:morning|afternoon|evening|night|day|to (?:hear|know))|how are you|bye|goodbye"
     r"|thanks?|thx|ty|cheers|appreciated?|welcome|pleasure|no (?:problem|worries|rush)|not a problem|any ?time"
     r"|(?:happy|glad|here) to|glad|let me know|feel free|anything else|take (?:care|your time)|have an? \w+ (?:day|one)"
@@ -28,7 +28,7 @@ would wow you your
 _VOCABULARY = frozenset(_EMPTY_WORDS.split())
 _ENDINGS = ("", ".", ",", "!", "?", "'s", "'m", "'re", "'ll")
 _PUNCTUATED = frozenset(word + ending for word in _VOCABULARY for ending in _ENDINGS)
-_POLITE_NEGATIVE = re.compile(r"\b(?:no (?:problem|worries|rush|trouble)|not a problem|not at all|don.t hesitate)\b")
+_POLITE_NEGATIVE = pattern(r"\b(?:no (?:problem|worries|rush|trouble)|not a problem|not at all|don.t hesitate)\b")
 
 
 def is_filler(text: str, leeway: float = 0.0) -> bool:

@@ -3,21 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ctx_audit.lint.history.entries import Earlier, Entry
+from ctx_audit.lint.history.sameness import same_outcome, same_step
 from ctx_audit.lint.history.steps import Step
 from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste
+from ctx_audit.lint.text.patterns import pattern
 
 FEWEST_TIMES = 3
 _LONGEST_CYCLE = 4
 _FEWEST_VARIED = 6
-_SHORT = 300
-_NUDGE = re.compile(r"(?:please )?(?:continue|keep going|go on|proceed)\b[^\n]{0,60}$", re.IGNORECASE)
-_STAMP = re.compile(
-    r"\d\d:\d\d:\d\d[\d.]*|\b[0-9a-f]{8}-[0-9a-f-]{27}|\breq[_-]\w+"
-    r"|\b(?:attempt|retry|elapsed|duration|timestamp|(?:request|trace)[_ ]?id)\w{0,12}\W{1,4}[\w.-]*\d[\w.-]*"
+_NUDGE = pattern(
+    r"(?:(?:please )?(?:continue|keep going|go on|proceed)|.{0,120}\b(?:try again|retry))\b.{0,60}$", re.IGNORECASE
 )
 
 
@@ -33,64 +31,50 @@ class _Try:
     reported: bool = False
 
 
-class _Progress(NamedTuple):
+@dataclass(slots=True)
+class _Progress:
+    """Since the user last said something new."""
+
+    recent: tuple[_Try, ...] = ()  # newest first, as far back as a cycle can reach
     steps: int = 0
     news: int = 0  # the number of the latest step that brought something new
-    spoken: int = 0  # `steps` when the user last said something new
     failing: _Try | None = None  # the latest step, if it failed
 
 
 def find_loops(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Waste]:
     """Every try but the first. The kind is the tool's name; the subject says whether its arguments were varied."""
-    tries: Earlier[_Try] = Earlier()
     states: Earlier[_Progress] = Earlier()
+    start = _Progress()
     for entry in timeline.entries:
-        step = steps.get(entry)
-        if not step and not entry.is_typed:
-            continue
-        state = states.latest(None, entry) or _Progress()
-        if step and entry.asked:
-            key = (step.tool, _members(step.arguments), _outcome(step))
-            attempt = _attempt(step, tries.latest(key, entry), state)
-            tries.leave(key, entry, attempt)
+        if entry.asked:
+            step, state = steps[entry], states.latest(None, entry) or start
+            attempt = _attempt(step, state)
             failing = _failure(step, state) if step.failed else None
             news = attempt.number if attempt.times == 1 else state.news
-            states.leave(None, entry, _Progress(attempt.number, news, state.spoken, failing))
+            recent = (attempt, *state.recent[: _LONGEST_CYCLE - 1])
+            states.leave(None, entry, _Progress(recent, attempt.number, news, failing))
             if attempt.times >= FEWEST_TIMES:
                 yield from _wastes(attempt, "same")
             elif failing and failing.times >= _FEWEST_VARIED:
                 yield from _wastes(failing, "varied")
-        elif not step and not _NUDGE.match(entry.text):
-            states.leave(None, entry, _Progress(state.steps, state.news, state.steps))
+        elif entry.is_typed and not _NUDGE.match(entry.text):
+            states.leave(None, entry, start)
 
 
-def _members(arguments: str) -> object:
-    """Equal for arguments that differ only in key order and spacing."""
-    if len(arguments) > _SHORT:
-        return arguments
-    return frozenset(arguments.lstrip('{"').rstrip("}").replace('": ', '":').replace(', "', ',"').split(',"'))
-
-
-def _outcome(step: Step) -> object:
-    """Equal for results that tell the agent the same."""
-    if step.attached:
-        return step.body, step.attached
-    return _STAMP.sub("", step.body) if len(step.body) <= _SHORT else step.body
-
-
-def _attempt(step: Step, before: _Try | None, state: _Progress) -> _Try:
+def _attempt(step: Step, state: _Progress) -> _Try:
     number = state.steps + 1
-    if before is None or before.number <= state.spoken or number - before.number > _LONGEST_CYCLE:
-        return _Try(step, number, 1, step.result, None)
-    if before.number < state.news:  # the first round of a cycle is all news, so this may yet be the second
-        return _Try(step, number, 2, before.step.result, None)
-    return _Try(step, number, before.times + 1, before.first, before)
+    for before in state.recent:
+        if before.step.tool == step.tool and same_step(before.step, step):
+            if before.number < state.news:  # the first round of a cycle is all news, so this may yet be the second
+                return _Try(step, number, 2, before.step.result, None)
+            return _Try(step, number, before.times + 1, before.first, before)
+    return _Try(step, number, 1, step.result, None)
 
 
 def _failure(step: Step, state: _Progress) -> _Try:
     """The series of replies that met the same error, whatever they passed."""
     before = state.failing
-    if before and before.step.tool == step.tool and _outcome(before.step) == _outcome(step):
+    if before and before.step.tool == step.tool and same_outcome(before.step, step):
         if step.result.parent is before.step.result:
             return before  # made side by side, so neither could learn from the other
         return _Try(step, state.steps + 1, before.times + 1, before.first, before)

@@ -7,19 +7,24 @@ from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.steps import Act, Step
 from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste, part_of
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.model import Text, ToolCall
 
-BASE64, HTML, NUMBERS, ESCAPES, BINARY = "base64", "HTML", "a vector of numbers", "terminal codes", "binary data"
+BASE64, HTML, NUMBERS, ESCAPES, BINARY = "base64", "HTML", "a list of raw numbers", "terminal codes", "binary data"
 _SHORTEST = 400
 _PROBES = 12
 _HEAD = 1500
-_PROBE = re.compile(r"[A-Za-z0-9+/_\\\n-]{150}|[-\d.,e \n]{150}")
-_ENCODED = re.compile(r"[A-Za-z0-9+/_-]{60,}+(?:(?:\n|\r\n|\\n|\\r\\n|\\/)[A-Za-z0-9+/_-]++)*+={0,2}")
-_HEX = re.compile(r"[0-9a-fA-F]+")
-_VECTOR = re.compile(r"(?<![\d.])(?:-?\d\.\d{3,20}+(?:e-?\d+)?+,\s{0,20}+){64,}+")
-_TAG = re.compile(r"<(?:!doctype html|html|head|body|div|table|svg|script|span|p)[\s>]", re.IGNORECASE)
-_MARKUP = re.compile(r"<(script|style|svg)\b.*?(?:<\\?/\1>|\Z)|<[^<>]*+>", re.DOTALL | re.IGNORECASE)
-_ESCAPE = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
+_PROBE = pattern(r"[A-Za-z0-9+/_\\\n-]{150}|[-\d.,e \n\[\]]{150}")
+_ENCODED = pattern(r"[A-Za-z0-9+/_-]{60,}+(?:(?:\n|\r\n|\\n|\\r\\n|\\/)[A-Za-z0-9+/_-]++)*+={0,2}")
+_HEX = pattern(r"[0-9a-fA-F]+")
+_VECTOR = pattern(r"(?<![\d.])(?:-?\d\.\d{3,20}+(?:e-?\d+)?+,\s{0,20}+){64,}+")
+_TRACK = pattern(r"(?:\[\s{0,30}+(?:-?\d{1,3}\.\d{4,20}+,?\s{0,30}+){2,3}+\],\s{0,30}+){64,}+")
+_BYTES = pattern(r"(?<![\d.])(?:\d{1,3}+,\s{0,20}+){256,}+")
+_TAG = pattern(r"<(?:!doctype html|html|head|body|div|table|svg|script|span|p)[\s>]", re.IGNORECASE)
+_MARKUP = pattern(r"<(script|style|svg)\b.*?(?:<\\?/\1>|\Z)|<[^<>]*+>", re.DOTALL | re.IGNORECASE)
+_UNPRINTABLE = ("\0", "\ufffd")
+_UNPRINTABLE_ESCAPED = ("\\x", "\\u000", "\\ufffd")
+_ESCAPE = pattern(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
 
 
 def find_payloads(timeline: Timeline, steps: Mapping[Entry, Step]) -> Iterator[Waste]:
@@ -44,9 +49,14 @@ def _encoded(text: str) -> tuple[str, int, tuple[int, int]] | None:
             break
     else:
         return None
-    for kind, pattern in ((BASE64, _ENCODED), (NUMBERS, _VECTOR)):
-        runs = [run for run in pattern.finditer(text) if len(run[0]) >= _SHORTEST]
-        if runs := [run for run in runs if kind is NUMBERS or _is_encoded(run[0][: 10 * _SHORTEST])]:
+    for kind, shape, is_kind in (
+        (BASE64, _ENCODED, _is_encoded),
+        (NUMBERS, _VECTOR, bool),
+        (NUMBERS, _TRACK, bool),
+        (BINARY, _BYTES, _are_bytes),
+    ):
+        runs = [run for run in shape.finditer(text) if len(run[0]) >= _SHORTEST]
+        if runs := [run for run in runs if is_kind(run[0][: 10 * _SHORTEST])]:
             return kind, sum(len(run[0]) for run in runs), (runs[0].start(), len(runs[0][0]))
     return None
 
@@ -57,11 +67,20 @@ def _is_encoded(run: str) -> bool:
     return (upper >= 0.2 and lower >= 0.05 and digits >= 0.01) or bool(0.3 < digits < 0.9 and _HEX.fullmatch(run))
 
 
+def _are_bytes(run: str) -> bool:
+    """Readings keep to a narrow range, and ids do not repeat."""
+    values = [int(value) for value in run.split(",")[:-1]]
+    return max(values) <= 255 and 100 <= len(set(values)) < 0.9 * len(values)
+
+
 def _raw_output(text: str, step: Step) -> tuple[str, int, tuple[int, int]] | None:
     head = text[:_HEAD]
-    if ("\0" in head or "\ufffd" in head) and head.count("\0") + head.count("\ufffd") > len(head) // 10:
+    has_escapes = "\\" in head  # one character is found many times faster than two
+    marks = _UNPRINTABLE + _UNPRINTABLE_ESCAPED if has_escapes else _UNPRINTABLE
+    if any(mark in head and head.count(mark) > len(head) // 12 for mark in marks):
         return BINARY, len(text), (0, 0)
-    if ("\x1b" in head or "\\u001b" in head) and (codes := len(text) - len(_ESCAPE.sub("", text))) > len(text) // 5:
+    has_codes = "\x1b" in head or (has_escapes and "\\u001b" in head)
+    if has_codes and (codes := len(text) - len(_ESCAPE.sub("", text))) > len(text) // 5:
         return ESCAPES, codes, (0, 0)
     # An agent that works on a project's own pages needs their source.
     is_fetched = step.act is Act.OTHER or (step.act is not Act.WRITE and "://" in step.arguments[:_HEAD])

@@ -11,20 +11,21 @@ from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.notes import notebook_of
 from ctx_audit.lint.history.steps import Act, Step
 from ctx_audit.lint.history.timeline import Timeline
+from ctx_audit.lint.text.patterns import pattern
 
 _READ = 3000  # characters of any one text
 _FOLLOWED = 40  # entries after the result
 _RECALLED = 200  # entries before it
-_JSON_START = re.compile(r'\s{0,9}\[?\s{0,9}\{\s{0,9}"')
-_CUT_ON_PURPOSE = re.compile(r"truncated|omitted|elided|more (?:rows|lines|results)", re.IGNORECASE)
-_JUNK = re.compile(r"\[object Object\]|(?<![A-Za-z])(?:undefined(?! behavio)|NaN)\b|\ufffd+|Ã[\x80-\xbf]|â€")
-_VALUE = re.compile(
+_JSON_START = pattern(r'\s{0,9}\[?\s{0,9}\{\s{0,9}"')
+_CUT_ON_PURPOSE = pattern(r"truncated|omitted|elided|more (?:rows|lines|results)", re.IGNORECASE)
+_JUNK = pattern(r"\[object Object\]|(?<![A-Za-z])(?:undefined(?! behavio)|NaN)\b|\ufffd+|Ã[\x80-\xbf]|â€")
+_VALUE = pattern(
     r"\[object Object\]|\bundefined\b|\bNaN\b|\b\w{0,40}(?:\ufffd|Ã|â€)\S*"
     r"|(?<![\w.-])[\w.-]{0,40}\d[\w.-]{0,40}"
 )
-_STATUS = re.compile(r"[45]\d\d")
-_STAND_IN = re.compile(r"partial|stale|fall.?back|default|cached|placeholder|dummy|sample", re.IGNORECASE)
-_WORD = re.compile(r"[a-z0-9]+")
+_STATUS = pattern(r"[45]\d\d")
+_STAND_IN = pattern(r"partial|stale|fall.?back|default|cached|placeholder|dummy|sample", re.IGNORECASE)
+_WORD = pattern(r"[a-z0-9]+")
 _QUOTE = 5  # words
 
 

@@ -1,6 +1,6 @@
 """Whole results and messages, and passages inside them, that their history already holds."""
 
-import re
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from ctx_audit.lint.history.filler import is_question
 from ctx_audit.lint.history.steps import Act, Step
 from ctx_audit.lint.history.timeline import Timeline
 from ctx_audit.lint.history.waste import Waste, part_of
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.model import Media, Text, ToolCall
 
 RESULTS, MESSAGES, PASSAGES = "results", "messages", "passages"
@@ -17,7 +18,7 @@ _SHORTEST_MESSAGE = 12
 _SHORTEST_PASSAGE = 120
 _PROSE = 60  # characters from which a piece is a sentence, not a field
 # Lines, also inside JSON strings; the strings themselves; sentences; tags.
-_BREAK = re.compile(r'(\n+|(?:\\n)+|(?<=[.!?]) |": ?"|", ?"|"\}|</?[\w-]{1,40}>)')
+_BREAK = pattern(r'(\n+|(?:\\n)+|(?<=[.!?]) |\\?"[:,] ?\\?"|\\?"\}|</?[\w-]{1,40}>)')
 # Past so many characters of a log, only the end of each text is searched, which is where reminders go.
 _SEARCHED_IN_FULL = 1_000_000
 _END = 500
@@ -34,13 +35,15 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
     copies: Earlier[_Copy] = Earlier()
     writes: Earlier[int] = Earlier()
     passages = _Passages()
+    # Hashing every result in full would read the whole log once more.
+    outlines = Counter(map(_outline, steps.values()))
     for entry in timeline.entries:
         step = steps.get(entry)
         if step and step.act is Act.WRITE:
             writes.leave(None, entry, entry.order)
         if entry in settled:
             continue
-        if key := _whole(entry, step):
+        if (not step or outlines[_outline(step)] > 1) and (key := _whole(entry, step)):
             copy = copies.latest(key, entry)
             # After an edit, the same output of a command is news.
             if copy and step and step.act is not Act.OTHER and (writes.latest(None, entry) or 0) > copy.order:
@@ -56,6 +59,10 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
         is_searched = step or isinstance(entry.block.content, Text)
         if is_searched and len(entry.text) - (start := passages.start_in(entry, step)) >= _SHORTEST_PASSAGE:
             yield from passages.repeated_in(entry, step, start)
+
+
+def _outline(step: Step) -> tuple[int, str]:
+    return len(step.body), step.body[-40:]
 
 
 def _repeats_instructions(entry: Entry) -> bool:
@@ -89,7 +96,7 @@ class _Passages:
     def repeated_in(self, entry: Entry, step: Step | None, start: int) -> Iterator[Waste]:
         characters, longest = 0, (0, 0)
         most: _Copy | None = None
-        for begin, length, copy in self._runs(entry, start, needs_prose=bool(step) or entry.is_reply):
+        for begin, length, copy in self._runs(entry, start, needs_prose=not step.failed if step else entry.is_reply):
             characters += length
             if length > longest[1]:
                 longest, most = (begin, length), copy
@@ -114,16 +121,17 @@ class _Passages:
         begin = position = start
         longest, copy = 0, None
         parts = [*_BREAK.split(entry.text[start:]), "", "\0", ""]  # the last piece is new, and ends any run
-        for piece, gap in zip(parts[::2], parts[1::2], strict=True):
+        for written, gap in zip(parts[::2], parts[1::2], strict=True):
+            piece = written.replace('\\"', '"')  # JSON is often held in a JSON string
             known = self._pieces.latest(piece, entry) if piece != "\0" else None
             is_prose = len(piece) >= _PROSE and '":' not in piece
             if known and (is_prose or known.order != entry.order):
                 known = _Copy(known.first, known.times + 1, entry.order)
                 if len(piece) > longest and (is_prose or not needs_prose):
                     longest, copy = len(piece), known
-            elif piece.strip():
+            elif piece.strip() and (needs_prose or not known or known.first is entry):
                 if copy and position - begin >= _SHORTEST_PASSAGE:
                     yield begin, position - begin, copy
-                begin, longest, copy = position + len(piece) + len(gap), 0, None
+                begin, longest, copy = position + len(written) + len(gap), 0, None
             self._pieces.leave(piece, entry, known or _Copy(entry, 1, entry.order))
-            position += len(piece) + len(gap)
+            position += len(written) + len(gap)

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping
 
 from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.steps import Act, Step
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.model import Role
 
 TURNS, RESULTS, SUPERSEDED = "old turns", "old tool results", "outdated snapshots"
-_SNAPSHOT = re.compile(r"snapshot|screenshot|observe|browser|page_state|screen|computer")
+REASONING = "old reasoning"
+_THOUGHTS = pattern(r"\s{0,9}<(think|thinking|reasoning)>.*?</\1>", re.DOTALL)
+_SNAPSHOT = pattern(r"snapshot|screenshot|observe|browser|page_state|screen|computer")
 _ANSWERED_AFTER = 2  # user turns
 
 
@@ -31,12 +34,20 @@ def stale_entries(
             yield entry, RESULTS, results[0]
         elif len(turns) == turns.maxlen and not _is_standing(entry):
             yield entry, TURNS, turns[0]
+        elif turns and entry.is_reply and _is_mostly_thoughts(entry.text):
+            yield entry, REASONING, turns[-1]
         if step:
             results.append(entry)
             if not step.failed and (subject := _subject(step)):
                 newer[subject] = step
         elif entry.is_typed and entry.block.opens_message:
             turns.append(entry)
+
+
+def _is_mostly_thoughts(reply: str) -> bool:
+    """A provider drops its own thinking blocks when their turn is over, but not reasoning that is stored as text."""
+    thoughts = _THOUGHTS.match(reply)
+    return thoughts is not None and thoughts.end() >= 0.8 * len(reply)
 
 
 def _is_standing(entry: Entry) -> bool:

@@ -10,27 +10,26 @@ from functools import lru_cache
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.history.entries import Entry
 from ctx_audit.lint.history.timeline import timeline_of
+from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.model import Context, Media, Opaque, Text, ToolCall, ToolResult
 
 _END = 400
-_PATH = re.compile(r'"(?:\w*[pP]ath|file|file_?[nN]ame|target_file)": ?"([^"]{1,300})"')
-_SHELL_TOOL = re.compile(
-    r"bash|shell|terminal|exec|eval|command|^(?:run|sh|cmd|python|write_stdin)$|run_(?:code|tests?)"
-)
-_SEARCH_TOOL = re.compile(r"grep|glob$|^ls$|find_file|search_(?:dir|file)|codebase|^(?:goto|scroll_up|scroll_down)$")
-_WRITE_TOOL = re.compile(r"edit|write|patch|replace|create|insert|delete|save|append|update|move")
-_PATCH_TOOL = re.compile(r"apply_?(?:patch|diff)")
+_PATH = pattern(r'"(?:\w*[pP]ath|file|file_?[nN]ame|target_file)": ?"([^"]{1,300})"')
+_SHELL_TOOL = pattern(r"bash|shell|terminal|exec|eval|command|^(?:run|sh|cmd|python|write_stdin)$|run_(?:code|tests?)")
+_SEARCH_TOOL = pattern(r"grep|glob$|^ls$|find_file|search_(?:dir|file)|codebase|^(?:goto|scroll_up|scroll_down)$")
+_WRITE_TOOL = pattern(r"edit|write|patch|replace|create|insert|delete|save|append|update|move")
+_PATCH_TOOL = pattern(r"apply_?(?:patch|diff)")
 _OPEN_FILE_EDITORS = ("edit", "insert")  # they name no file
-_COMMAND = re.compile(r'"(?:commands?|cmd|code|script|chars|bash_id)":')
-_VIEW = re.compile(r'"command": ?"(?:view|read)"')
-_WRITTEN_CALL = re.compile(r'(?:Action: ?|"name": ?"|<function=)([\w.-]{1,64})')
-_FENCED = re.compile(r"```(?!json)[\w-]{0,40}\n(.*?)```", re.DOTALL)
-_SHELL_READ = re.compile(r"(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
+_COMMAND = pattern(r'"(?:commands?|cmd|code|script|chars|bash_id)":')
+_VIEW = pattern(r'"command": ?"(?:view|read)"')
+_WRITTEN_CALL = pattern(r'(?:Action: ?|"name": ?"|<function=)([\w.-]{1,64})')
+_FENCED = pattern(r"```(?!json)[\w-]{0,40}\n(.*?)```", re.DOTALL)
+_SHELL_READ = pattern(r"(?:cat|sed -n|head|tail|nl|open|Get-Content) ")
 _WRITE_WORDS = ("apply_patch", "sed -i", "tee ", "edit ", "create ", ".write")
-_REDIRECT = re.compile(r"[^2=>&-]>>? ?(?!/dev/)[\w./~]")
-_DOTTED = re.compile(r"[\w/~-]*+\.[\w./~-]++")
-_EXTENSION = re.compile(r"[A-Za-z]\w{0,7}")
-_FAILURE = re.compile(
+_REDIRECT = pattern(r"[^2=>&-]>>? ?(?!/dev/)[\w./~]")
+_DOTTED = pattern(r"[\w/~-]*+\.[\w./~-]++")
+_EXTENSION = pattern(r"[A-Za-z]\w{0,7}")
+_FAILURE = pattern(
     r"""\s{0,9}(?:<tool_use_error>|<returncode>-?[1-9]|traceback\ \(most|exit\ code:?\ [1-9]
     |[\[<]?(?:(?:tool|api|http|mcp)\ )?(?:[\w.]{0,40}(?:error|exception)|failed|failure|fatal)(?:[:\]>]|\ [-\d(])
     |(?:error|failed|unable|could\ not)\ (?:to|while|executing|calling|fetching|occurred|connect)|an\ error\ occurred
@@ -40,7 +39,7 @@ _FAILURE = re.compile(
     |\{.{0,80}?"(?:errors?":\ ?(?:"[^"]|\{[^}]|\[[^\]]|true)|(?:ok|success)":\ ?false|iserror":\ ?true))""",
     re.VERBOSE | re.DOTALL,
 )
-_WRAPPED = re.compile(r'\{"(?:output|result|content)": ?"')  # some APIs take only an object
+_WRAPPED = pattern(r'\{"(?:output|result|content)": ?"')  # some APIs take only an object
 _HEADERS = ("\nOutput:\n", "<output>\n")
 
 
@@ -117,7 +116,7 @@ def _files_in(command: str) -> tuple[str, ...]:
 def _abilities(tool: str) -> tuple[bool, ...]:
     """What a tool's name suggests."""
     name = tool.lower()
-    return tuple(bool(pattern.search(name)) for pattern in (_SEARCH_TOOL, _PATCH_TOOL, _SHELL_TOOL, _WRITE_TOOL))
+    return tuple(bool(names.search(name)) for names in (_SEARCH_TOOL, _PATCH_TOOL, _SHELL_TOOL, _WRITE_TOOL))
 
 
 def _unwrapped(text: str) -> str:

@@ -1,11 +1,11 @@
 """Every block of a context's histories, once, with the calls that carried it and what they paid for a token of it."""
 
-import re
 from dataclasses import dataclass, replace
 
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.history.charges import charge
 from ctx_audit.lint.history.entries import Entry
+from ctx_audit.measure.components import result_label
 from ctx_audit.model import (
     Block,
     Context,
@@ -23,12 +23,6 @@ from ctx_audit.model import (
 _LEAST_FRAMING = 3  # what every provider bills around a message
 
 _MOST_OPEN_CALLS = 250
-_RESULT_LABEL = re.compile(
-    r"(?:observation|(?:tool|function)[ _](?:result|output|response))\b[^\n:]{0,40}:\s{0,9}"
-    r"|<(?:observation|(?:tool|function)_(?:result|output|response)s?)\b[^<>]{0,80}>\s{0,9}"
-    r"|\[[^\n\]]{1,200}\] result:\s{0,9}",
-    re.IGNORECASE,
-)
 _WITH_TEXT = (Text, ToolResult)
 
 
@@ -61,8 +55,8 @@ def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
                 link = link.parent
             entry = ends.get(link)
             for link, block in reversed(new):
-                if entry and entry.is_reply and block.role is Role.USER:
-                    block = _as_result(block)
+                if entry and entry.is_reply and (label := result_label(block, entry.block)):
+                    block = replace(block, content=ToolResult((Text(block.text[len(label) :]),)))
                 content = block.content
                 is_sent = keeps_thinking or not isinstance(content, Thinking)
                 tokens = count(content) + _LEAST_FRAMING * block.opens_message if is_sent else 0
@@ -73,13 +67,6 @@ def _entries(context: Context, facts: Facts) -> dict[History, Entry]:
                     entry.is_reply = block.role is Role.ASSISTANT
                     entry.is_typed = block.role is Role.USER and not block.component and not _is_tagged(text)
     return ends
-
-
-def _as_result(block: Block) -> Block:
-    """An agent without structured calls gets its results as the user's messages."""
-    if isinstance(block.content, Text) and (label := _RESULT_LABEL.match(block.content.text)):
-        return replace(block, content=ToolResult((Text(block.content.text[label.end() :]),)))
-    return block
 
 
 def _is_tagged(text: str) -> bool:
