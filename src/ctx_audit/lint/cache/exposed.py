@@ -91,7 +91,9 @@ def exposure_finding(group: Sequence[Exposure], severity: Severity, facts: Facts
 def _last_place(exposure: Exposure) -> str:
     if exposure.history is not None:
         return "sits ahead of the history"
-    return "sits ahead of a cache mark" if exposure.marked else "is part of the prefix"
+    if exposure.marked:
+        return "sits ahead of a cache mark"
+    return "may be part of the prefix" if exposure.block.conditional else "is part of the prefix"
 
 
 def _stake(exposure: Exposure, price: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ctx_audit.model import Role, Volatility
 from ctx_audit.source.agents.draft import Draft, Manner
+from ctx_audit.source.agents.fragments import times_in
 from ctx_audit.source.agents.handovers import ADDS_PROMPT, ADDS_TOOL_LIST, MORE_TOOLS, Handover
 from ctx_audit.source.agents.marks import mark_on
 from ctx_audit.source.agents.messages import model_in, prompt_template_in, steps_of
@@ -30,7 +31,10 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
     elif lead.form is Form.MESSAGE:
         draft = _with_its_list(lead.site, scope)
     elif lead.form is Form.SETTER and isinstance(node, n.Call):
-        draft.add(scope.value(node.arguments[0]), Manner(Role.SYSTEM))
+        given = [scope.value(argument) for argument in node.arguments]
+        draft.add(next((value for value in given if isinstance(value, Words)), given[0]), Manner(Role.SYSTEM))
+    elif lead.form is Form.FRAGMENT:
+        draft.add(Words(times_in(node, scope)), Manner(Role.SYSTEM, conditional=True))
     elif lead.form in (Form.NAME, Form.PERSONA):
         draft.add(_named_prompt(node, scope), Manner(Role.SYSTEM))
     elif isinstance(node, n.Assign):

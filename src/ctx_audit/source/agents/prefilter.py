@@ -3,6 +3,7 @@
 Patterns are matched against lower-cased source. Each starts with a literal, which the regex engine finds fast.
 """
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -39,19 +40,25 @@ _PASSES_ON = [rb"messages", rb"tool", rb"invoke\(", rb"stream\(", rb"system", rb
 # A LangChain model is worth a look where a prompt is made, or imported.
 _INVOKES = rb"invoke\("
 _IMPORTS_PROMPT = rb"prompts?(?: import |[\"'];)"
+# The time is looked for only in files that have one of the above, or whose names suggest a prompt.
+_TELLS_TIME = [rb"today(?: is|'s date|:| \()", rb"current[ _](?:\w+ )?(?:date|time)", "当前时间|当前日期|今天是".encode()]
+_BUILDS_PROMPT = rb"prompt(?:_?(?:context|var\w*|params|section))?\((?<!\.prompt\()"
+_CLOCK_CALLS = (b"now(", b"today(", b"new date()")
+_PROMPT_FILE = re.compile(r"(?i)prompt|instruction|system|context")
 
 
-def promising_lines(data: bytes, is_thorough: bool) -> list[int]:
+def promising_lines(file: str, data: bytes, is_thorough: bool) -> list[int]:
     """The lines whose functions should be searched; none if the file should not be."""
     text = data.lower()
     if is_thorough:
-        return lines_matching(text, _HANDS_OVER + _PASSES_ON)
+        return lines_matching(text, _HANDS_OVER + _PASSES_ON + _TELLS_TIME)
     matching = [pattern.pattern for pattern in _COMPILED if pattern.search(text)]
-    return (
-        lines_matching(text, [*matching, _INVOKES])
-        if matching or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text))
-        else []
-    )
+    if matching or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text)):
+        matching.append(_INVOKES)
+    is_prompt_file = _PROMPT_FILE.search("/".join(file.split(os.sep)[-2:]))
+    if (matching or is_prompt_file) and any(call in text for call in _CLOCK_CALLS):
+        matching += [*_TELLS_TIME, _BUILDS_PROMPT]
+    return lines_matching(text, matching)
 
 
 def lines_matching(data: bytes, patterns: Iterable[bytes]) -> list[int]:

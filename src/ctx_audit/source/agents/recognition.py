@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ctx_audit.model import Role
 from ctx_audit.readers.templates.names import snake_case
 from ctx_audit.source.agents import handovers
+from ctx_audit.source.agents.fragments import is_fragment
 from ctx_audit.source.agents.handovers import Handover
 from ctx_audit.source.agents.messages import ROLES, role_named
 from ctx_audit.source.agents.sites import Site
@@ -18,6 +19,7 @@ from ctx_audit.source.syntax import nodes as n
 class Form(IntEnum):
     """From the form that tells least about a call to the one that tells most."""
 
+    FRAGMENT = -1  # text that tells the time, to whom is not known
     TOOLS = 0  # a variable that holds tools, or a function marked as one
     PERSONA = 1  # a variable or builder called a prompt, whose text tells the model who it is
     NAME = 2  # a variable, property or builder with a system prompt's name
@@ -40,7 +42,9 @@ def lead_at(site: Site) -> Lead | None:
         return Lead(site, Form.LIBRARY_CALL, handover) if node.arguments or node.keywords else None
     recognise = _FORMS.get(type(node))
     form = recognise(node, site) if recognise else None
-    return None if form is None or (form is Form.MESSAGE and _is_notice(site)) else Lead(site, form)
+    if form is None:
+        return Lead(site, Form.FRAGMENT) if is_fragment(site) else None
+    return None if form is Form.MESSAGE and _is_notice(site) else Lead(site, form)
 
 
 def _is_notice(site: Site) -> bool:

@@ -62,17 +62,22 @@ def data_of(value: Value, depth: int = 0) -> Any:
             return known if known or not value.items else None
         case Record(cls=None) if depth < 2 * _DEEPEST:
             fields = {key: data_of(field.get(), depth + 1) for key, field in value.fields.items()}
-            return _consistent({key: data for key, data in fields.items() if data is not None})
+            return _consistent({key: data for key, data in fields.items() if data is not None}, value)
         case Opaque(arguments=Arguments()) if depth < _DEEPEST:
             return schema_of(value, depth + 1) or None
     return None
 
 
-def _consistent(schema: Schema) -> Schema:
+def _consistent(schema: Schema, source: Record) -> Schema:
     """Leaving out what is not known must not make a schema look broken."""
     if schema.get("type") == "array":
         schema.setdefault("items", {})
-    if isinstance(schema.get("required"), list) and "properties" not in schema:
+    properties = setting(source, "properties")
+    if isinstance(properties, Record) and isinstance(known := schema.get("properties"), dict):
+        schema["properties"] = {key: known.get(key, {}) for key in properties.fields}
+        schema |= {"additionalProperties": True} if properties.rest else {}
+    is_whole = isinstance(properties, Record) and not properties.rest
+    if isinstance(schema.get("required"), list) and not is_whole:
         del schema["required"]
     return schema
 
@@ -92,10 +97,6 @@ def schema_of(value: Value, depth: int = 0) -> Schema:
     if any(isinstance(field := lazy.get(), Opaque) and field.name.startswith("zod") for lazy in value.fields.values()):
         return _shape(value, depth)
     data = data_of(value, depth)
-    if isinstance(data, dict) and isinstance(properties := setting(value, "properties"), Record):
-        data["properties"] = {key: data["properties"].get(key, {}) for key in properties.fields}
-        if properties.rest:
-            data["additionalProperties"] = True
     return data if isinstance(data, dict) else {}
 
 

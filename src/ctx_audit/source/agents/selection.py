@@ -45,11 +45,16 @@ class Candidate:
     def facts(self) -> set[object]:
         """What would be lost by dropping it, its text apart."""
         is_weak = self.lead.form <= Form.NAME or not self.is_settled
-        made = {hole.trail[0][:2] for hole in self.changing if hole.trail and (_is_traced(hole) or not is_weak)}
+        made = {_made(hole) for hole in self.changing if hole.trail and (_is_traced(hole) or not is_weak)}
         tools = [tool.origin for tool in self.call.tools]
         if is_weak or self.lead.form < Form.OWN_CALL or not self.lines:
             return {*made, *tools}
         return {*made, *tools, *((min(self.lines), *pairing) for pairing in (tools, [self.call.model]) if any(pairing))}
+
+    @property
+    def shows_places(self) -> bool:
+        """Whether its values were seen on their way into a call."""
+        return self.lead.form > Form.NAME
 
     @property
     def is_agent(self) -> bool:
@@ -61,6 +66,10 @@ class Candidate:
         shortest = 1 if is_seen_sent else _SHORTEST_NAMED_PROMPT
         has_prompt = self.call.system and (self.size >= shortest or any(map(_is_traced, self.changing)))
         return bool(has_prompt or self.call.tools)
+
+
+def _made(hole: Hole) -> object:
+    return hole.trail and hole.trail[0][:2]
 
 
 def _is_traced(hole: Hole) -> bool:
@@ -88,10 +97,13 @@ def distinct(candidates: list[Candidate]) -> list[Candidate]:
         return candidate.lead.form, len(call.tools), candidate.size, bool(call.model), len(candidate.texts)
 
     turns = set().union(*(_lines_of(text) for one in candidates for role, text in one.texts if role is not Role.SYSTEM))
+    placed = {_made(hole) for one in candidates if one.shows_places for _, text in one.texts for hole in holes_in(text)}
     lines: set[Line] = set()
     facts: set[object] = set()
     kept = set()
     for candidate in sorted(candidates, key=fullness, reverse=True):
+        if candidate.lead.form is Form.FRAGMENT and placed.issuperset(map(_made, candidate.changing)):
+            continue
         is_guess = candidate.lead.form <= Form.NAME
         if is_guess and (not candidate.is_agent or len(candidate.lines & turns) * 2 > len(candidate.lines)):
             continue  # it is sent as a user's message

@@ -59,7 +59,8 @@ class Toolbox:
             self.add(inner, conditional, "", depth + 1)
         elif isinstance(value, Record) and not value.cls and not depth and "name" not in value.fields:
             for key, tool in value.fields.items():
-                self.add(tool.get(), conditional, key, depth + 1)
+                is_computed = value.rest and not key.replace("-", "_").isidentifier()
+                self.add(tool.get(), conditional, "" if is_computed else key, depth + 1)
             self.is_complete &= not value.rest
         elif setting(value, "cachePoint") is NOTHING:
             self.is_complete = False

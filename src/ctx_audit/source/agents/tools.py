@@ -67,7 +67,7 @@ def definition_of(value: Value, name: str = "") -> Definition | None:
         holder = inner if setting(inner, "name") is not NOTHING else value
         wrapped = setting(holder, *_FUNCTION_KEYS)
         base = definition_of(wrapped) if isinstance(wrapped, Closure | Type) else None
-        definition = _configured(base or Definition(getattr(holder, "at", value.at)), holder)
+        definition = _configured(base or Definition(_home(holder, value.at)), holder)
     else:
         return None
     definition.name = name or definition.name
@@ -76,6 +76,14 @@ def definition_of(value: Value, name: str = "") -> Definition | None:
         definition.name = "_".join(definition.name.lower().split()) if " " in definition.name else definition.name
     is_built_in = likely_string(setting(definition.holder, "type")) not in ("", "function", "custom")
     return definition if is_built_in or (definition.name and (definition.description or definition.schema)) else None
+
+
+def _home(tool: Value, otherwise: Origin) -> Origin:
+    """A class that describes one tool is where to change it, however many places make it."""
+    cls = tool.cls if isinstance(tool, Record) else None
+    if cls and any(key in cls.members.names for key in _DESCRIPTION_KEYS):
+        return cls.node.at
+    return getattr(tool, "at", otherwise)
 
 
 def _configured(definition: Definition, options: Value) -> Definition:

@@ -104,6 +104,17 @@ def _concat(items: Items, arguments: Arguments) -> Value:
     return items
 
 
+def _reduce(items: Items, arguments: Arguments) -> Value:
+    """Only text is followed: a mapping is mostly gathered by changing it in place."""
+    total = arguments.get(1)
+    if not isinstance(total, Words | Opaque):
+        return Opaque("reduce", arguments.at)
+    for item in items.items:
+        after = arguments.scope.call(arguments.get(0), arguments.given(total, item.value))
+        total = either(item.guard, after, total) if item.guard else after
+    return total
+
+
 def _join(items: Items, arguments: Arguments) -> Value:
     separator = literal(",", arguments.at) if arguments.get(0) is NOTHING else arguments.get(0)
     return Words(join(items, text_of(separator, arguments.at), arguments.at))
@@ -116,6 +127,7 @@ LIST_METHODS: dict[str, Callable[[Items, Arguments], Value]] = {
     "flatMap": lambda items, a: flattened(mapped(items, a.get(0), a), a.at),
     "flat": lambda items, a: flattened(items, a.at),
     "filter": lambda items, a: filtered(items, a.get(0), a),
+    "reduce": _reduce,
     "concat": _concat,
     "slice": _slice,
     "union": lambda items, a: set_operation("|", items, a.get(0), a.at),

@@ -11,7 +11,9 @@ from ctx_audit.source.library.paths import joined_path
 
 _RENDERS = {"render", "render_async", "substitute", "safe_substitute", "format", "format_map"}
 _FROM_TEXT = {"Template", "from_string", "from_template", "fromTemplate", "PromptTemplate"}
-_RENDERER_NAME = re.compile(r"(?i)render|interpolate|template|prompt$")
+_RENDERER_NAME = re.compile(
+    r"(?i)(?:render|interpolate|template)\w*$|prompt$|(?:prompt|template)\w*\.(?:get|load|build|compile|fill)$"
+)
 _NOT_RENDERERS = {*_FROM_TEXT, "get_template", "format_prompt"}
 _SYNTAXES = {"jinja2": "jinja", "mustache": "handlebars"}
 
@@ -49,7 +51,7 @@ def rendered(callee: Opaque, arguments: Arguments) -> Value | None:
 
 def rendered_by_name(callee: Opaque, arguments: Arguments) -> Value | None:
     """An unknown function with a name such as `render_prompt` is taken to put its arguments into its text."""
-    if not _RENDERER_NAME.search(callee.member) or callee.member[:1].isupper() or callee.member in _NOT_RENDERERS:
+    if not _RENDERER_NAME.search(callee.name) or callee.member[:1].isupper() or callee.member in _NOT_RENDERERS:
         return None
     text, variables = arguments.get(0), variables_of(arguments, first=1)
     if isinstance(text, Words) and "{" in flatten(text.parts)[0]:

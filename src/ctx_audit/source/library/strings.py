@@ -48,9 +48,7 @@ def replace_in(subject: Value, old: Value, new: Value, arguments: Arguments) -> 
 
     result = substitute(parts, re.escape(wanted), replacement) if wanted else parts
     if not places and not any(isinstance(part, Literal) for part in parts):
-        # The placeholder is in text that is not known, so only a value that changes is worth adding.
-        added = text_of(new, arguments.at)
-        result += added if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(added)) else ()
+        result += _if_changing(text_of(new, arguments.at))
     return Words(result)
 
 
@@ -61,7 +59,16 @@ def _replace_by_callback(parts: Template, wanted: str | None, callback: Value, a
         given = arguments.given(*(literal(group, at) for group in (match[0], *filter(None, match.groups()))))
         return text_of(arguments.scope.call(callback, given), at)
 
+    if not any(isinstance(part, Literal) for part in parts):
+        name = Opaque("placeholder", arguments.at)
+        added = text_of(arguments.scope.call(callback, arguments.given(name, name)), arguments.at)
+        return Words(parts + _if_changing(added))
     return Words(substitute(parts, re.escape(wanted) if wanted else _PLACEHOLDER, replacement))
+
+
+def _if_changing(text: Template) -> Template:
+    """The placeholder is in text that is not known, so only a value that changes is worth adding."""
+    return text if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(text)) else ()
 
 
 def plain_pattern(pattern: Value, at: Origin) -> Value:

@@ -33,7 +33,7 @@ MAKERS = [
 # These give the present only when they are given no time.
 CLOCKS_WHEN_BARE = (
     r"^(?:Date|dayjs|moment|moment-timezone)(?:\.utc)?$"
-    r"|^time\.(?:ctime|asctime|localtime|gmtime)$|DateTime\.(?:local|utc)$"
+    r"|^time\.(?:ctime|asctime|localtime|gmtime)$|DateTime\.(?:local|utc)$|timezone\.localtime$"
 )
 
 _STORE = r"(?:retriever|rag|kb|knowledge|knowledge_base|vector\w*|index|collection|memory|memories|mem0|store|db)"
@@ -44,9 +44,10 @@ FETCHERS = [
     (
         rf"(?:^|\.)_?a?(?:retrieve|recall|search|query)_(?:\w+_)?(?:{_FOUND}|kb|vector\w*|web|index|similar\w*)(?:_async)?$"
         rf"|(?:^|\.)(?:a?get|find|fetch|load|build)_(?:relevant|similar|related|rag|retrieved|recalled)_(?:\w+_)?{_FOUND}$"
-        r"|(?:^|\.)a?(?:similarity|semantic|vector|hybrid|web|rag|memory|knowledge)_search(?:_with\w*)?$|^(?:retrieve|recall)$"
+        r"|(?:^|[._])a?(?:similarity|semantic|vector|hybrid|web|rag|memory|knowledge)_search(?:_with\w*)?$|^(?:retrieve|recall)$"
         rf"|(?:^|[._]){_STORE}(?:_client|_manager|_service|_store)?\.a?(?:search|retrieve|recall)$"
-        r"|(?:^|[._])(?:retriever|collection|index|vector\w*|rag|query_engine)\.a?query$|retriever\.a?invoke$",
+        r"|(?:^|[._])(?:retriever|collection|index|vector\w*|rag|query_engine)\.a?query$"
+        r"|retriever\.a?(?:invoke|get_context)$",
         Volatility.CALL,
         "retrieval",
     ),
@@ -76,5 +77,6 @@ COMMANDS = [
 PASSERS = (
     r"(?i)(?:^|[._])(?:int|float|round|floor|ceil|trunc|number|abs|min|max|date|dayjs|moment|tz|from_?(?:timestamp|iso|jsdate)"
     r"|(?:to|format|convert)_?\w*(?:time|date|zone|iso)\w*|format|formatter|localize|escape|quote|encodeuri\w*|md5|sha\d+"
-    r"|trunc\w*|sanitize\w*|shorten|fill|wrap|to_json|serialize|from)$"
+    r"|trunc\w*|sanitize\w*|shorten|fill|wrap|to_json|serialize|from"
+    r"|(?:add|sub)(?:days|weeks|months|years|hours|minutes))$"
 )

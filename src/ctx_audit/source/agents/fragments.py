@@ -1,0 +1,85 @@
+"""Text that tells a model the date or the time. It is worth a note even where no call is seen to send it."""
+
+import re
+
+from ctx_audit.model import Hole, Template, holes_in
+from ctx_audit.readers.templates.names import snake_case, volatility_of_name
+from ctx_audit.source.agents.handovers import ADDS_TOOL, MAKES_TOOL
+from ctx_audit.source.agents.sites import Site, closure_at
+from ctx_audit.source.evaluation.calls import result_of_entering
+from ctx_audit.source.evaluation.scope import Scope
+from ctx_audit.source.evaluation.values import Record, options_of
+from ctx_audit.source.evaluation.words import text_of
+from ctx_audit.source.library.formatting import changing_values
+from ctx_audit.source.syntax import nodes as n
+
+_TIMES = ("clock", "date")
+_ANNOUNCES = re.compile(
+    r"(?i)(?:today(?: is|'s date|:| \()|current[ _](?:\w+ )?(?:date|time)|当前(?:时间|日期)|今天是)[^\n]{0,30}\n?\Z"
+)
+_LONGEST_LABEL = 70
+_PLACEHOLDER = re.compile(r"[{\[<$%]+ ?(\w+) ?[}\]>%]*")
+_FILLERS = {"format", "render", "substitute", "safe_substitute"}
+_VARIABLES = re.compile(r"(?:prompt|template)_(?:context|var\w*|params|args|values|env\w*)$")
+_BUILDER = re.compile(r"^(?!.*(?:user|human|task|save|update|log))\w*(?:prompt|instructions)(?:_section)?$")
+_READS_CLOCK = re.compile(rb"now\(|today\(|new Date\(\)")
+# What these are given is read by people, and what a tool returns follows the history.
+_ELSEWHERE = re.compile(r"(?i)log(?:ger|ging)?\.\w+$|^console\.|(?:^|\.)(?:print|echo|log)$|error$|exception$")
+
+
+def is_fragment(site: Site) -> bool:
+    return _tells_time(site.node) and not any(map(_goes_elsewhere, site.path[:-1]))
+
+
+def _tells_time(node: n.Node) -> bool:
+    match node:
+        case n.Interpolation():
+            return any(map(_announces, node.parts[:-1]))
+        case n.Operation(operator="+"):
+            return _announces(node.left.right if isinstance(node.left, n.Operation) else node.left)
+        case n.Call(callee=n.Attribute(name="replace" | "replaceAll"), arguments=[n.String(text=text), _]):
+            return bool((found := _PLACEHOLDER.fullmatch(text)) and _names_time(found[1]))
+        case n.Call(callee=n.Attribute(name=method)) if method in _FILLERS:
+            is_prompt = re.search("(?i)prompt|instruction|system", n.spelling(node))
+            return bool(is_prompt) and any(_names_time(getattr(entry.key, "text", "")) for entry in node.keywords)
+        case n.Function():
+            name = snake_case(node.name)
+            return bool(_VARIABLES.search(name) or (_BUILDER.search(name) and _READS_CLOCK.search(node.source)))
+    return False
+
+
+def _announces(node: n.Node) -> bool:
+    return isinstance(node, n.String) and bool(_ANNOUNCES.search(node.text[-_LONGEST_LABEL:]))
+
+
+def _names_time(name: str) -> bool:
+    return volatility_of_name(name)[1] in _TIMES
+
+
+def _goes_elsewhere(node: n.Node) -> bool:
+    if isinstance(node, n.Function):
+        return bool(node.marks & (MAKES_TOOL | ADDS_TOOL))
+    if isinstance(node, n.Class):
+        return node.name.endswith("Tool")
+    if isinstance(node, n.Entry):
+        return getattr(node.key, "text", "") in ("execute", "handler")
+    return isinstance(node, n.Call) and bool(_ELSEWHERE.search(n.spelling(node)))
+
+
+def times_in(node: n.Node, scope: Scope) -> Template:
+    """The clocks that a fragment was seen to read, without its text: nothing is known of what stands around it."""
+    if not isinstance(node, n.Function):
+        texts = [text_of(scope.value(node), node.at)]
+    else:
+        gives_variables = _VARIABLES.search(snake_case(node.name))
+        texts = [
+            changing_values(result) if isinstance(result, Record) else text_of(result, node.at)
+            for result in options_of(result_of_entering(closure_at(node, scope)))
+            if gives_variables or not isinstance(result, Record)
+        ]
+    holes = (hole for text in texts for hole in holes_in(text))
+    return tuple({hole.trail[0]: hole for hole in holes if _is_clock_read(hole)}.values())
+
+
+def _is_clock_read(hole: Hole) -> bool:
+    return hole.kind in _TIMES and hole.name.endswith(")") and bool(hole.trail) and not hole.alternatives
