@@ -83,3 +83,7 @@ def second
 def test_left_out(path):
     assert is_left_out(path)
     assert not is_left_out("src/latest/contest.py")
+
+
+def test_an_array_of_an_imported_type_parses(typescript):
+    assert typescript("const text = 'Hi';", top="type A = { calls?: import('./a').Call[] };").system == "Hi"

@@ -57,3 +57,13 @@ def test_all_tools_are_known_only_when_none_can_be_missing(agents, more, is_know
 def test_a_tool_added_in_a_branch_is_conditional(agents):
     [agent] = agents({"app.py": f"{FUNCTION}\nchosen = []\nif flag: chosen.append(weather)\nAgent(tools=chosen)"})
     assert [block.conditional for block in agent.call.tools] == [True]
+
+
+def test_a_tool_class_is_located_where_it_is_described(agents):
+    code = """
+        class Search:
+            name = "search"
+            description = "Search the web."
+        client.messages.create(system="Help.", tools=[Search()], messages=[])
+    """
+    assert [tool.origin.line for tool in agents({"app.py": code})[0].call.tools] == [2]

@@ -109,3 +109,38 @@ def test_a_prompt_built_before_the_loop_lasts_for_the_conversation(agents):
                 client.chat.completions.create(model="gpt-5", messages=messages)
     """
     assert agents({"app.py": code})[0].changes == {("clock", "conversation")}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const text = Object.entries({ now: Date.now() }).reduce((t, [k, v]) => t.replace(`{${k}}`, v), items.text);",
+        "const given = { now: Date.now() }; const text = items.text.replace(/{(\\w+)}/g, (_, key) => given[key]);",
+        "const text = (await registry.getPrompt('chat')).compile({ now: Date.now() });",
+    ],
+)
+def test_a_clock_given_to_a_template_that_is_not_known_lands_in_it(typescript, code):
+    assert typescript(code).changes == {("clock", "call")}
+
+
+@pytest.mark.parametrize(
+    ("code", "messages", "lines"),
+    [
+        ("pass", "history[-9:]", [3]),
+        ("recent = history[-LIMIT:]", "[*recent, turn]", [2]),
+        ("if len(history) > 40: history = history[-9:]", "history", []),
+        ("pass", "history[-1:]", []),
+        ("pass", "history[1:]", []),
+    ],
+)
+def test_a_sliding_window_is_on_the_trail_of_the_history(agents, code, messages, lines):
+    call = f"client.messages.create(system='Help.', messages={messages})"
+    [agent] = agents({"app.py": f"def ask(history, turn):\n    {code}\n    {call}"})
+    holes = [span.hole for block in agent.call.blocks for span in block.spans if span.hole]
+    assert [at.line for hole in holes for at in hole.trail] == lines
+
+
+def test_a_name_is_too_little_where_the_role_of_the_text_is_a_guess_too(agents):
+    rules = "Keep whatever a later reader would need. " * 6
+    code = f"def summary_prompt(message_count):\n    return f'You are to sum up {{message_count}} messages. {rules}'"
+    assert agents({"app.py": code})[0].changes == set()

@@ -29,6 +29,25 @@ def exposures(context: Context, facts: Facts) -> list[Exposure]:
     return exposures_of(call, facts.meter, facts.settings.section_components, rendered)
 
 
+def window_findings(context: Context, facts: Facts) -> Iterator[Finding]:
+    """For code that sends only the last few turns. It is sure to cost where a cache mark follows them."""
+    if context.kind is not Kind.SOURCE:
+        return
+    call = facts.largest_call
+    for position, block in enumerate(call.blocks):
+        for hole in (span.hole for span in block.spans if span.hole):
+            if hole.kind == "history" and hole.trail:
+                is_marked = any(mark.position > position for mark in call.marks)
+                yield Finding(
+                    message="only the last few turns are sent, so the first of them changes on every call",
+                    stake="once the window is full, the history can never be read from cache",
+                    help="let the history grow, then drop many turns at once",
+                    locations=[Location(hole.trail[0], "cut here")],
+                    severity=Severity.WARNING if is_marked else Severity.NOTE,
+                    key="window",
+                )
+
+
 def graded(found: Sequence[Exposure], facts: Facts) -> Iterator[tuple[Severity, list[Exposure]]]:
     """The values that are sure to cost, those that change at little cost, and those that only might change."""
     minimum = facts.model.cache_minimum or _USUAL_MINIMUM

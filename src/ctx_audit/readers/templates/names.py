@@ -33,7 +33,11 @@ _EVIDENCE = [
         Volatility.CALL,
         "retrieval",
     ),
-    (r"(?:(?:user|recalled|stored|long_term)_)?memories|(?:user|long_term)_memory", Volatility.CONVERSATION, "memory"),
+    (
+        r"(?:(?:user|recalled|stored|long_term)_)?memories|(?:user|long_term)_memory|memory_context",
+        Volatility.CONVERSATION,
+        "memory",
+    ),
 ]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 80

@@ -38,7 +38,7 @@ from ctx_audit.source.evaluation.values import (
     Value,
     Words,
 )
-from ctx_audit.source.evaluation.words import Gap, change_holes, text_of
+from ctx_audit.source.evaluation.words import Gap, change_holes, is_traced, text_of
 from ctx_audit.source.library.formatting import fill
 
 _HOLDER_KEYS = ("llm_input_messages", "llmInputMessages", "messages")
@@ -170,6 +170,23 @@ class Draft:
     def add_history(self, at: Origin) -> None:
         if not self.pieces or not self.pieces[-1].is_history:
             self.pieces.append(Piece(Role.USER, (Hole("history", at, kind="history"),), at))
+
+    def slide(self, window: Origin) -> None:
+        """The history is cut at `window`, which goes on its trail."""
+        hole = Hole("history", window, kind="history", trail=(window,))
+        runs = [index for index, piece in enumerate(self.pieces) if piece.is_history]
+        if runs:
+            self.pieces[runs[0]].text = (hole,)
+        else:
+            self.pieces.insert(sum(p.role is Role.SYSTEM for p in self.pieces), Piece(Role.USER, (hole,), window))
+
+    def doubt_names(self) -> None:
+        """Where the role of a text is a guess, a value that is known by its name alone only might change."""
+        for piece in self.pieces:
+            piece.text = change_holes(
+                piece.text,
+                lambda h: h if is_traced(h) else replace(h, volatility=min(h.volatility, Volatility.UNKNOWN)),
+            )
 
     def _mark_last(self, holder: Value) -> None:
         if self.pieces and (mark := mark_on(holder, 0)):

@@ -11,6 +11,7 @@ from ctx_audit.source.agents.messages import model_in, prompt_template_in, steps
 from ctx_audit.source.agents.recognition import Form, Lead, addition
 from ctx_audit.source.agents.settings import options_in, setting
 from ctx_audit.source.agents.sites import Site, closure_at, scope_at
+from ctx_audit.source.agents.windows import window_at
 from ctx_audit.source.evaluation.calls import arguments_of, result_of_entering
 from ctx_audit.source.evaluation.evaluator import Evaluator
 from ctx_audit.source.evaluation.scope import Scope
@@ -28,6 +29,8 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
     draft = Draft(node.at, scope)
     if lead.form >= Form.OWN_CALL:
         _add_request(draft, node, lead.handover)
+        if window := window_at(lead.site):
+            draft.slide(window)
     elif lead.form is Form.MESSAGE:
         draft = _with_its_list(lead.site, scope)
     elif lead.form is Form.SETTER and isinstance(node, n.Call):
@@ -37,6 +40,8 @@ def draft_of(lead: Lead, additions: Sequence[Site], evaluator: Evaluator) -> Dra
         draft.add(Words(times_in(node, scope)), Manner(Role.SYSTEM, conditional=True))
     elif lead.form in (Form.NAME, Form.PERSONA):
         draft.add(_named_prompt(node, scope), Manner(Role.SYSTEM))
+        if lead.form is Form.PERSONA and isinstance(node, n.Function):
+            draft.doubt_names()
     elif isinstance(node, n.Assign):
         draft.tools.add(_at_end(node.target, scope))
     for site in additions:

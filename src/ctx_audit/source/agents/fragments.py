@@ -9,7 +9,7 @@ from ctx_audit.source.agents.sites import Site, closure_at
 from ctx_audit.source.evaluation.calls import result_of_entering
 from ctx_audit.source.evaluation.scope import Scope
 from ctx_audit.source.evaluation.values import Record, options_of
-from ctx_audit.source.evaluation.words import text_of
+from ctx_audit.source.evaluation.words import is_traced, text_of
 from ctx_audit.source.library.formatting import changing_values
 from ctx_audit.source.syntax import nodes as n
 
@@ -82,4 +82,4 @@ def times_in(node: n.Node, scope: Scope) -> Template:
 
 
 def _is_clock_read(hole: Hole) -> bool:
-    return hole.kind in _TIMES and hole.name.endswith(")") and bool(hole.trail) and not hole.alternatives
+    return hole.kind in _TIMES and is_traced(hole) and bool(hole.trail) and not hole.alternatives

@@ -114,7 +114,9 @@ OWN_NAME = re.compile(
     r"|(?:build|get|make|create|compose|render)_(?:system|instructions)"
 )
 PROMPT_NAME = re.compile(r"^(?!.*(?:user|human|task))\w*(?:prompt|instructions|preamble)")
-OWN_SETTER = re.compile(r"(?:set|(?:add_or_)?update|with|(?:add|append|prepend|inject)(?:_to|_into)?)_sys(?:tem)?_(?:prompt|message|instructions?)")
+OWN_SETTER = re.compile(
+    r"(?:set|(?:add_or_)?update|with|(?:add|append|prepend|inject)(?:_to|_into)?)_sys(?:tem)?_(?:prompt|message|instructions?)"
+)
 OWN_TOOL_LIST = re.compile(r"(?:\w+_)?tools|tool_(?:definitions|schemas|specs)")
 
 # Decorators and methods that add to the agent or MCP server that they are called on.

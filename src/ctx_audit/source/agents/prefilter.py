@@ -30,7 +30,6 @@ _HANDS_OVER = [
     rb"|(?<=\.add_tool)|(?<=\.addtool)|(?<=registertool))[(\n])",
     rb"\.(?:messages|completions|responses|chats)\.(?:create|stream|parse|tool_?runner)\(",
     rb"generate(?:_?content\w*|text|object)\(",
-    rb"stream(?:text|object)\(",
     rb"converse(?:_?stream)?(?:command)?\(",
     rb"you are (?<=[\"'`\n]you are )",
 ]
@@ -40,25 +39,27 @@ _PASSES_ON = [rb"messages", rb"tool", rb"invoke\(", rb"stream\(", rb"system", rb
 # A LangChain model is worth a look where a prompt is made, or imported.
 _INVOKES = rb"invoke\("
 _IMPORTS_PROMPT = rb"prompts?(?: import |[\"'];)"
-# The time is looked for only in files that have one of the above, or whose names suggest a prompt.
-_TELLS_TIME = [rb"today(?: is|'s date|:| \()", rb"current[ _](?:\w+ )?(?:date|time)", "当前时间|当前日期|今天是".encode()]
+# Only the AI SDK has this, so Python is spared the search.
+_COMPILED_FOR_SCRIPTS = [*_COMPILED, re.compile(rb"stream(?:text|object)\(")]
+# The time is looked for only where prompts are: other programs tell it too.
+_TELLS_TIME = [rb"today(?: is|'s date|:| \()", rb"current (?:\w+ )?(?:date|time)", "当前时间|当前日期|今天是".encode()]
 _BUILDS_PROMPT = rb"prompt(?:_?(?:context|var\w*|params|section))?\((?<!\.prompt\()"
-_CLOCK_CALLS = (b"now(", b"today(", b"new date()")
-_PROMPT_FILE = re.compile(r"(?i)prompt|instruction|system|context")
+_READS_CLOCK = re.compile(rb"\((?:(?<=now\()|(?<=today\()|(?<=new date\())")
+_PROMPT_FILE = re.compile(r"(?i)prompt|instruction|system")
 
 
 def promising_lines(file: str, data: bytes, is_thorough: bool) -> list[int]:
     """The lines whose functions should be searched; none if the file should not be."""
     text = data.lower()
-    if is_thorough:
-        return lines_matching(text, _HANDS_OVER + _PASSES_ON + _TELLS_TIME)
-    matching = [pattern.pattern for pattern in _COMPILED if pattern.search(text)]
-    if matching or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text)):
-        matching.append(_INVOKES)
-    is_prompt_file = _PROMPT_FILE.search("/".join(file.split(os.sep)[-2:]))
-    if (matching or is_prompt_file) and any(call in text for call in _CLOCK_CALLS):
-        matching += [*_TELLS_TIME, _BUILDS_PROMPT]
-    return lines_matching(text, matching)
+    compiled = _COMPILED if file.endswith(".py") else _COMPILED_FOR_SCRIPTS
+    patterns = [pattern.pattern for pattern in compiled if pattern.search(text)]
+    if patterns or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text)):
+        patterns.append(_INVOKES)
+    if _READS_CLOCK.search(text) and (b"prompt" in text or b"instructions" in text):
+        patterns += [*_TELLS_TIME, _BUILDS_PROMPT]
+    elif patterns or _PROMPT_FILE.search("/".join(file.split(os.sep)[-2:])):
+        patterns += _TELLS_TIME
+    return lines_matching(text, patterns + _PASSES_ON * is_thorough)
 
 
 def lines_matching(data: bytes, patterns: Iterable[bytes]) -> list[int]:

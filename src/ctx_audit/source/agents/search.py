@@ -58,7 +58,9 @@ class _Search:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._evaluator = Evaluator(project)
-        self._lines_by_file = {file: promising_lines(file, data, project.is_small) for file, data in project.sources.items()}
+        self._lines_by_file = {
+            file: promising_lines(file, data, project.is_small) for file, data in project.sources.items()
+        }
         self._callers = Callers(self._evaluator, [file for file, lines in self._lines_by_file.items() if lines])
         self._variants_left = 0
         self._lines: set[Line] = set()  # of the prompts that fuller leads have reached
@@ -122,7 +124,11 @@ class _Search:
         # What only passes a prompt on under its own name leaves the finding of it to the leads of its callers.
         is_relay = lead.form in (Form.OWN_CALL, Form.NAME) and not draft.tools.blocks and not candidate.lines
         is_relay = is_relay and not any(unknown.wants and unknown.wants.is_key for unknown in draft.unknowns)
-        if lead.form is Form.FRAGMENT or is_relay or (lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines):
+        if (
+            lead.form is Form.FRAGMENT
+            or is_relay
+            or (lead.form < Form.OWN_CALL and candidate.lines and candidate.lines <= self._lines)
+        ):
             return found
         is_sent = lead.form in (Form.LIBRARY_CALL, Form.MESSAGE) and bool(candidate.call.system)
         is_wide = self._project.is_small or is_sent or candidate.size > _SHORT_PROMPT

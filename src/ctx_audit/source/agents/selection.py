@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from ctx_audit.model import Call, Hole, Literal, Role, Template, Volatility, holes_in
 from ctx_audit.source.agents.recognition import Form, Lead
+from ctx_audit.source.evaluation.words import is_traced
 
 _SHORTEST_LINE = 4
 _SHORTEST_NAMED_PROMPT = 40
@@ -45,7 +46,7 @@ class Candidate:
     def facts(self) -> set[object]:
         """What would be lost by dropping it, its text apart."""
         is_weak = self.lead.form <= Form.NAME or not self.is_settled
-        made = {_made(hole) for hole in self.changing if hole.trail and (_is_traced(hole) or not is_weak)}
+        made = {_made(hole) for hole in self.changing if hole.trail and (is_traced(hole) or not is_weak)}
         tools = [tool.origin for tool in self.call.tools]
         if is_weak or self.lead.form < Form.OWN_CALL or not self.lines:
             return {*made, *tools}
@@ -64,17 +65,12 @@ class Candidate:
             )
         is_seen_sent = self.lead.form > Form.MESSAGE or len(self.call.history) > 0
         shortest = 1 if is_seen_sent else _SHORTEST_NAMED_PROMPT
-        has_prompt = self.call.system and (self.size >= shortest or any(map(_is_traced, self.changing)))
+        has_prompt = self.call.system and (self.size >= shortest or any(map(is_traced, self.changing)))
         return bool(has_prompt or self.call.tools)
 
 
 def _made(hole: Hole) -> object:
     return hole.trail and hole.trail[0][:2]
-
-
-def _is_traced(hole: Hole) -> bool:
-    """Its source was seen, not guessed from a name."""
-    return hole.name.endswith(")") or hole.kind == "set-order"
 
 
 def _lines_of(text: Template) -> set[Line]:

@@ -51,6 +51,11 @@ def display_name(value: Opaque) -> str:
     return ".".join(value.name.split(".")[-2:]) + ("()" if value.arguments else "")
 
 
+def is_traced(hole: Hole) -> bool:
+    """Its source was seen, not guessed from a name."""
+    return hole.name.endswith(")") or hole.kind == "set-order"
+
+
 def weight_of(parts: Template) -> int:
     return len(parts) + sum([part.weight for part in parts if isinstance(part, Gap)])
 

@@ -53,7 +53,7 @@ def rendered_by_name(callee: Opaque, arguments: Arguments) -> Value | None:
     """An unknown function with a name such as `render_prompt` is taken to put its arguments into its text."""
     if not _RENDERER_NAME.search(callee.name) or callee.member[:1].isupper() or callee.member in _NOT_RENDERERS:
         return None
-    text, variables = arguments.get(0), variables_of(arguments, first=1)
+    text, variables = arguments.get(0), variables_of(arguments)
     if isinstance(text, Words) and "{" in flatten(text.parts)[0]:
         return fill(text, None, variables, arguments.scope)
     changing = changing_values(variables)
