@@ -5,6 +5,7 @@ from ctx_audit.lint.schema.slimming import (
     DESCRIPTION_CHARACTERS,
     SCHEMA_CHARACTERS,
     description_excess,
+    examples_excess,
     largest_part,
     schema_excess,
     slimmed_definitions,
@@ -15,6 +16,7 @@ from ctx_audit.wording import percent
 _REMEDIES = {
     "description": "keep what the tool does and when to use it; move examples and manuals to where they load on demand",
     "schema": "shorten the parameters' descriptions, drop the rare ones, or split the tool",
+    "list of examples": "keep the few examples that show what the schema cannot",
 }
 
 
@@ -40,7 +42,7 @@ def oversized_tool(
 
     description_characters: the longest description that passes.
 
-    schema_characters: the longest parameter schema that passes, as compact JSON.
+    schema_characters: the longest parameter schema, or list of example inputs, that passes, as compact JSON.
     """
     for slimmed in facts.shared(slimmed_definitions):
         definition, lean = slimmed.definition, slimmed.lean
@@ -57,6 +59,9 @@ def oversized_tool(
             label = f"the schema takes {schema.whole:,} tokens; cut {percent(schema.over, schema.whole)}"
             label += f"; `{path[-1]}` is {percent(share)} of it" if path else ""
             parts.append((schema.over, "schema", Location(definition.place(path), label)))
+        if (examples := examples_excess(lean, schema_characters, facts)).over:
+            label = f"the examples take {examples.whole:,} tokens; cut {percent(examples.over, examples.whole)}"
+            parts.append((examples.over, "list of examples", Location(definition.origin, label)))
         if parts:
             parts.sort(key=lambda part: -part[0])
             finding = Finding(
@@ -66,4 +71,4 @@ def oversized_tool(
                 locations=[location for _, _, location in parts],
                 key=lean.name,
             )
-            yield with_savings(finding, [Saving(definition, description.over + schema.over)], facts)
+            yield with_savings(finding, [Saving(definition, sum(over for over, _, _ in parts))], facts)

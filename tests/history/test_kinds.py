@@ -112,6 +112,7 @@ FAULTS = {
     + joined(use("find", "No matches.", q=q) for q in ("band saw", "Band saw", "saw band", "band  saw", "BAND SAW")),
     "loop/stamped long results": ASK + joined(use("loans", {"at": f"10:00:0{n}", "rows": ROWS[:9]}) for n in range(5)),
     "loop/timed polls": ASK + joined(use("job", {"status": "queued", "waited_s": n}, id=4) for n in range(12)),
+    "loop/countdown": ASK + joined(use("renew", f"429 Too Many Requests. Retry in {n} s", loan=7) for n in range(5)),
     "loop/told to retry": ASK + (use("renew", "Error: locked") + user("The call failed. Please try again.")) * 5,
     "raw-payload/byte array": ASK + use("scan", {"type": "Buffer", "data": list(RANDOM.randbytes(600))}),
     "raw-payload/bytes literal": ASK + use("scan", repr(RANDOM.randbytes(900))),

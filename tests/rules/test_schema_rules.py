@@ -203,3 +203,10 @@ def test_a_large_output_schema_is_reported_where_it_is_not_billed(project):
     (finding,) = findings("schema/oversized-output", "a.json")
     assert finding["tokens"] == 0
     assert "none on gemini-2.5-pro" in finding["stake"]
+
+
+@pytest.mark.parametrize(("count", "reported"), [(3, 0), (60, 1)])
+def test_example_inputs_count_toward_an_oversized_tool(project, count, reported):
+    write("tools.json", [tool("tides") | {"input_examples": [{"city": f"{n} {PROSE}"} for n in range(count)]}])
+    found = findings("schema/oversized-tool", "tools.json", "--model", "claude-sonnet-4-6")
+    assert [finding["message"].endswith("list of examples") for finding in found] == [True] * reported

@@ -10,6 +10,7 @@ _LONGEST = 1500  # characters; longer texts are the same only when equal
 _DRIFT = 24  # characters by which stamps can change a length
 _STAMP = pattern(
     r"\d\d:\d\d:\d\d[\d.]*|\b[0-9a-f]{8}-[0-9a-f-]{27}|\breq[_-]\w+|\b\d[\d.]* ?ms\b"
+    r"|\b(?:in|after) \d[\d.]* ?(?:s|secs?|seconds?)\b"
     r"|\b(?:attempt|retry|elapsed|duration|waited|poll|took|timestamp|(?:request|trace|correlation)[_ -]?id)"
     r"\w{0,12}\W{1,4}[\w.-]*\d[\w.-]*",
     re.IGNORECASE,

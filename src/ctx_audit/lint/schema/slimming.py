@@ -70,6 +70,14 @@ def schema_excess(lean: Tool | OutputSchema, most_characters: int, facts: Facts)
     return Excess(whole - whole * most_characters // len(lean.schema_json), whole)
 
 
+def examples_excess(lean: Tool | OutputSchema, most_characters: int, facts: Facts) -> Excess:
+    """Of the other fields, the provider's framing decides which the model reads: example inputs, where any."""
+    if not isinstance(lean, Tool) or len(lean.extra_json) <= most_characters:
+        return Excess()
+    whole = facts.tokens(lean) - facts.tokens(replace(lean, extra_json="{}"))
+    return Excess(whole - whole * most_characters // len(lean.extra_json), whole)
+
+
 def schema_tokens(content: Tool | OutputSchema, facts: Facts) -> int:
     return max(facts.tokens(content) - facts.tokens(replace(content, schema_json="{}")), 0)
 
@@ -78,8 +86,9 @@ def unclaimed_tokens(slimmed: Slimmed, facts: Facts) -> int:
     """What is left of a tool once every finding about its size has been acted on."""
     options, lean = facts.settings.rule_options.get("schema/oversized-tool", {}), slimmed.lean
     description = description_excess(lean, options.get("description_characters", DESCRIPTION_CHARACTERS), facts)
-    schema = schema_excess(lean, options.get("schema_characters", SCHEMA_CHARACTERS), facts)
-    return facts.tokens(lean) - description.over - schema.over
+    most = options.get("schema_characters", SCHEMA_CHARACTERS)
+    schema, examples = schema_excess(lean, most, facts), examples_excess(lean, most, facts)
+    return facts.tokens(lean) - description.over - schema.over - examples.over
 
 
 def largest_part(lean: Tool | OutputSchema) -> tuple[Path, float]:
