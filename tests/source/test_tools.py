@@ -67,3 +67,11 @@ def test_a_tool_class_is_located_where_it_is_described(agents):
         client.messages.create(system="Help.", tools=[Search()], messages=[])
     """
     assert [tool.origin.line for tool in agents({"app.py": code})[0].call.tools] == [2]
+
+
+def test_what_a_framework_passes_to_a_tool_is_not_written_out_in_its_schema(agents):
+    methods = "".join(f"    def step_{number}(self): ...\n" for number in range(20))
+    code = f"class Workspace:\n    root: str\n{methods}"
+    code += "@tool\ndef list_files(agent: Agent | None, place: Workspace, folder: str):\n    'List files.'"
+    properties = agents({"app.py": code})[0].tools["list_files"].schema["properties"]
+    assert properties == {"place": {}, "folder": {"type": "string"}}

@@ -27,6 +27,7 @@ Schema: TypeAlias = dict[str, Any]
 
 _DEEPEST = 10
 _DEEPEST_MODEL = 4
+_MOST_METHODS = 15
 _JSON_TYPES = {
     "string": "str string date datetime UUID Path EmailStr HttpUrl AnyUrl bytes email url uuid",
     "integer": "int integer",
@@ -235,4 +236,10 @@ def _hinted(hint: n.Node | None, scope: Scope, depth: int) -> Schema:
     if name in _TYPES:
         return {"type": _TYPES[name]}
     cls = scope.value(n.Name(hint.at, hint.text) if isinstance(hint, n.String) else hint)
-    return model_schema(cls, depth + 1) if isinstance(cls, Type) else {}
+    return model_schema(cls, depth + 1) if isinstance(cls, Type) and _is_data(cls) else {}
+
+
+def _is_data(cls: Type) -> bool:
+    """A class with many methods is a service that a framework passes in: no model is asked to write one out."""
+    methods = [node for node in cls.node.body if isinstance(node, n.Assign) and isinstance(node.value, n.Function)]
+    return len(methods) <= _MOST_METHODS

@@ -31,7 +31,7 @@ _SCHEMA_KEYS = (
     "parametersJsonSchema",
 )
 _FUNCTION_KEYS = ("func", "fn", "function", "coroutine", "0")
-_INJECTED = re.compile(r"Context|Runtime|Injected|RunnableConfig|CallbackManager")
+_INJECTED = re.compile(r"Context|Runtime|Injected|RunnableConfig|CallbackManager|\b(?:Agent|Team)\b")
 _DOC_SECTION = re.compile(
     r"^\s*(?:(?:Args|Arguments|Parameters|Returns?|Raises|Yields):?\n|:(?:param|returns?|raises)\b)", re.MULTILINE
 )
