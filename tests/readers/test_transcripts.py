@@ -225,3 +225,9 @@ def test_examples_are_told_from_requests(row, format):
 def test_rows_with_other_tools_are_other_contexts():
     rows = [{"messages": story.CHAT, "tools": story.TOOLS}, {"messages": story.CHAT}] * 2
     assert [(list(c.tools), len(c.conversations)) for c in read("rows.jsonl", rows)] == [(["weather"], 2), ([], 2)]
+
+
+def test_an_unknown_message_inside_a_gemini_session_is_counted():
+    session = SAMPLES["gemini-cli.json"]
+    (context,) = read("s.json", session | {"messages": [*session["messages"], {"id": "x", "type": "hologram"}]})
+    assert context.notices == ["passed over 1 record of unknown type: hologram (1)"]

@@ -13,6 +13,7 @@ from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
 from ctx_audit.readers.shapes import as_count, as_dict, as_time
 
+_SHOWN = ("user", "gemini")
 _FOR_DISPLAY = ("info", "error", "warning")
 
 
@@ -25,13 +26,14 @@ class _Stretch:
     compacted: bool = False
 
 
-def _stretches(file: InputFile, unknown: Counter[str]) -> list[_Stretch]:
+def _stretches(file: InputFile) -> list[_Stretch]:
     stretches = [_Stretch()]
     for record in file.rows():
         messages = stretches[-1].messages
         if rewritten := record.at("$set", "messages"):
             kept = {_id(message): message for message in rewritten.elements()}
-            is_summary = bool(messages.keys() - kept.keys()) and bool(kept.keys() - messages.keys())
+            dropped = (messages[id].get("type").text for id in messages.keys() - kept.keys())
+            is_summary = any(kind in _SHOWN for kind in dropped) and bool(kept.keys() - messages.keys())
             stretches.append(_Stretch(kept, len(kept), is_summary))
         elif target := record.get("$rewindTo").text:
             ids = list(messages)
@@ -39,10 +41,8 @@ def _stretches(file: InputFile, unknown: Counter[str]) -> list[_Stretch]:
             stretches.append(_Stretch(kept, len(kept)))
         elif record.get("sessionId", "$set"):
             messages |= {_id(message): message for message in record.get("messages").elements()}
-        elif (kind := record.get("type").text) in ("user", "gemini"):
+        else:
             messages[_id(record)] = record
-        elif kind not in _FOR_DISPLAY:
-            unknown[kind] += 1
     return stretches
 
 
@@ -108,9 +108,11 @@ def _tell(transcript: Transcript, stretch: _Stretch, answered: set[str]) -> None
 def _read(file: InputFile) -> list[Context]:
     start = History()
     transcript = Transcript(start, file.root.get("sessionId").text)
-    unknown: Counter[str] = Counter()
+    stretches = _stretches(file)
+    kinds = {id: message.get("type").text for stretch in stretches for id, message in stretch.messages.items()}
+    unknown = Counter(kind for kind in kinds.values() if kind not in _SHOWN + _FOR_DISPLAY)
     answered: set[str] = set()
-    for stretch in _stretches(file, unknown):
+    for stretch in stretches:
         transcript.rewind(start)
         if stretch.compacted:
             transcript.compact()
