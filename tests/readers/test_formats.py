@@ -9,6 +9,7 @@ from support import cli, report, write
 
 from ctx_audit.model import Text, ToolCall, ToolResult
 from ctx_audit.readers.containers.formats import CONTAINER_READERS
+from ctx_audit.readers.input_file import InputFile
 
 pytestmark = pytest.mark.usefixtures("project")
 each_sample = pytest.mark.parametrize("name", SAMPLES)
@@ -101,3 +102,17 @@ def test_billed_tokens_that_the_file_does_not_show_are_unseen():
     (context,) = report("budget", saved("codex.jsonl", SAMPLES["codex.jsonl"]))["contexts"]
     assert context["tokens"]["total"] == 1300
     assert 1200 < context["tokens"]["components"]["unseen"] < 1300
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"),
+    [
+        ("a.b/coach.prompt.md", "coach"),
+        (".calls.jsonl.gz", "calls"),
+        ("coach.md.j2", "coach"),
+        ("v2.0.42-7acd.jsonl", "v2.0.42-7acd"),
+        ("codex-gpt-5.2.tools.json", "codex-gpt-5.2"),
+    ],
+)
+def test_a_name_loses_its_suffixes_and_keeps_its_version(name, stem):
+    assert InputFile(name).stem == stem

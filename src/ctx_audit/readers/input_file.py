@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -18,6 +19,7 @@ from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.syntax import Syntax, allows_comments, syntax_of
 
 _SAMPLE_RECORDS = 20
+_SUFFIXES = re.compile(r"(?:\.(?!\d)[^.]*+)++$")  # a dot before a digit belongs to a version or a date
 _TOO_LARGE = f"more than {limits.DOCUMENT_CHARACTERS // limits.MEGABYTE:,} MB in one piece; split it into JSONL records"
 
 
@@ -32,7 +34,7 @@ class InputFile:
         self.data = data
         self._fetch = fetch
         self.suffix = PurePath(path.lower().removesuffix(".gz")).suffix
-        self.stem = PurePath(path).name.lstrip(".").split(".")[0]
+        self.stem = _SUFFIXES.sub("", PurePath(path).name.lstrip("."))
         self.problems: list[Problem] = []  # records that were passed over
 
     def beside(self, path: str) -> "InputFile | None":
