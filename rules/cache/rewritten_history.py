@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from ctx_audit.lint.cache.exposed import window_findings
 from ctx_audit.lint.cache.replayed import causes, loss_finding
 from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, rule
@@ -25,6 +26,9 @@ def rewritten_history(context: Context, facts: Facts) -> Iterator[Finding]:
     A deliberate compaction is left alone: one that the log records, or a cut of a tenth or more of the history that
     is not repeated on the next call. So are a retry, a branch, and a note that only the newest message carries.
 
+    In code, a slice of the history that every call takes is a warning where a cache mark follows it, and a note
+    elsewhere.
+
     Bad:
 
         messages = history[-10:]
@@ -38,3 +42,4 @@ def rewritten_history(context: Context, facts: Facts) -> Iterator[Finding]:
         yield loss_finding(
             cause, facts, _REMEDIES.get(cause.first.kind, "append a correction, and leave earlier turns")
         )
+    yield from window_findings(context, facts)

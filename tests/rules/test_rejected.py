@@ -78,7 +78,9 @@ def found(rule, body):
 
 
 NODE = {"$ref": "#/$defs/Node"}
+PAIR = having(at={"type": "array", "items": [STRING, STRING]})
 REFUSED_SCHEMAS = [
+    (claude_with(PAIR) | {"model": "claude-opus-4-8"}, "/tools/0/input_schema/properties/at/items", "list under"),
     (claude_with(OBJECT, name="a.b"), "/tools/0/name", "'a.b'"),
     (chat_with(OBJECT, name="a" * 65), "/tools/0/function/name", "tool name"),
     (claude(tools=[claude_tool(), claude_tool()]), "/tools/1/name", "two tools"),
@@ -115,6 +117,7 @@ REFUSED_SCHEMAS = [
     (gemini_with(parameters={}, parametersJsonSchema={}), "/tools/0/functionDeclarations/0/parameters", "both"),
 ]
 ACCEPTED_SCHEMAS = [
+    claude_with(PAIR) | {"model": "claude-opus-4-7"},
     claude_with(OBJECT, name="a" * 128),
     claude_with(having(n={"minimum": 1})),
     claude_with(having(minimum=STRING, n={"minLength": 1, "minItems": 1}), strict=True),

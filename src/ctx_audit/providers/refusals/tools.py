@@ -115,6 +115,11 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
         if not _CLAUDE_PARAMETER.fullmatch(name):
             remedy = "use at most 64 letters, digits, _, . and -"
             yield Fault("parameter", ("properties", name), f"the parameter name {name!r}", remedy)
+    # Opus 4.7 is reported to take the older form.
+    needs_2020 = target.is_claude and (target.model is None or target.model.version >= (4, 8))
+    for path, schema in subschemas(root) if needs_2020 and '"items":[' in tool.schema_json else ():
+        if isinstance(schema.get("items"), list):
+            yield Fault("items", (*path, "items"), "a list under items", "write a tuple with prefixItems")
     for path, schema in subschemas(root) if target.is_openai and '"array"' in tool.schema_json else ():
         if "array" in types_of(schema) and not {"items", "prefixItems"} & schema.keys():
             yield Fault("items", path, "an array without items", "say what its items are")
