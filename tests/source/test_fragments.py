@@ -20,6 +20,7 @@ def cache_findings(files):
         ("prompts/clock.py", CLOCK + '@section\ndef clock(): return f"The current time is {datetime.now()}"'),
         ("prompts/clock.py", CLOCK + '\nLINE = "Today is " + datetime.now().strftime("%A")'),
         ("state.py", CLOCK + 'def prompt_context():\n    return {"date": datetime.now(), "os": "linux"}'),
+        ("chat.py", CLOCK + "def header_prompt():\n    return RichTemplate(TEXT, day=datetime.now().date())"),
         ("system.ts", "export function environment() {\n\n  return [`Today's date: ${new Date().toDateString()}`]; }"),
     ],
 )
@@ -36,6 +37,7 @@ def test_a_clock_that_cannot_be_followed_to_a_call_is_a_note(project, path, code
         ("prompts.py", 'logger.info(f"The current time is {datetime.now()}")'),
         ("prompts.py", '@tool\ndef clock():\n    return f"The current time is {datetime.now()}"'),
         ("prompts.py", 'def example(time):\n    return f"The current time is {time}"'),
+        ("prompts.py", 'def zone():\n    return f"The current timezone is {datetime.now().astimezone()}"'),
         ("banner.py", 'def banner():\n    return f"Today is {datetime.now()}"'),
         (
             "prompts.py",

@@ -85,5 +85,10 @@ def test_left_out(path):
     assert not is_left_out("src/latest/contest.py")
 
 
-def test_an_array_of_an_imported_type_parses(typescript):
-    assert typescript("const text = 'Hi';", top="type A = { calls?: import('./a').Call[] };").system == "Hi"
+def test_valid_typescript_that_the_grammar_refuses_is_read(typescript):
+    top = "type A = { calls?: import('./a').Call[] }; const rows = sql<Row[]>`select 1`;"
+    assert typescript("const text = 'Hi';", top=top).system == "Hi"
+
+
+def test_exceptions_without_parentheses_are_read_on_any_python(python):
+    assert python("try:\n    text = 'Hi'\nexcept KeyError, os.error:\n    raise").system == "Hi"

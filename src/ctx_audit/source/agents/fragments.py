@@ -8,14 +8,15 @@ from ctx_audit.source.agents.handovers import ADDS_TOOL, MAKES_TOOL
 from ctx_audit.source.agents.sites import Site, closure_at
 from ctx_audit.source.evaluation.calls import result_of_entering
 from ctx_audit.source.evaluation.scope import Scope
-from ctx_audit.source.evaluation.values import Record, options_of
+from ctx_audit.source.evaluation.values import Opaque, Record, Value, options_of
 from ctx_audit.source.evaluation.words import is_traced, text_of
-from ctx_audit.source.library.formatting import changing_values
+from ctx_audit.source.library.formatting import variables_of
 from ctx_audit.source.syntax import nodes as n
 
 _TIMES = ("clock", "date")
 _ANNOUNCES = re.compile(
-    r"(?i)(?:today(?: is|'s date|:| \()|current[ _](?:\w+ )?(?:date|time)|当前(?:时间|日期)|今天是)[^\n]{0,30}\n?\Z"
+    r"(?i)(?:today(?: is|'s date|:| \()|current[ _](?:\w+ )?(?:date|time(?! ?zone))"
+    r"|当前(?:时间|日期)|今天是)[^\n]{0,30}\n?\Z"
 )
 _LONGEST_LABEL = 70
 _PLACEHOLDER = re.compile(r"[{\[<$%]+ ?(\w+) ?[}\]>%]*")
@@ -71,14 +72,20 @@ def times_in(node: n.Node, scope: Scope) -> Template:
     if not isinstance(node, n.Function):
         texts = [text_of(scope.value(node), node.at)]
     else:
-        gives_variables = _VARIABLES.search(snake_case(node.name))
-        texts = [
-            changing_values(result) if isinstance(result, Record) else text_of(result, node.at)
-            for result in options_of(result_of_entering(closure_at(node, scope)))
-            if gives_variables or not isinstance(result, Record)
-        ]
+        results = options_of(result_of_entering(closure_at(node, scope)))
+        texts = [_text_in(result, node) for result in results]
     holes = (hole for text in texts for hole in holes_in(text))
     return tuple({hole.trail[0]: hole for hole in holes if _is_clock_read(hole)}.values())
+
+
+def _text_in(result: Value, builder: n.Function) -> Template:
+    """A builder returns text, the variables for a template, or a library's template object that holds them."""
+    if isinstance(result, Record):
+        is_template = result.cls and "template" in result.cls.node.name.lower()
+        return text_of(result, builder.at) if is_template or _VARIABLES.search(snake_case(builder.name)) else ()
+    if isinstance(result, Opaque) and result.arguments and "template" in result.name.lower():
+        return text_of(variables_of(result.arguments), builder.at)
+    return text_of(result, builder.at)
 
 
 def _is_clock_read(hole: Hole) -> bool:

@@ -54,8 +54,8 @@ class Candidate:
 
     @property
     def shows_places(self) -> bool:
-        """Whether its values were seen on their way into a call."""
-        return self.lead.form > Form.NAME
+        """Whether it was seen where its values go. A system message behind unknown turns may be first."""
+        return self.lead.form > Form.NAME and (self.is_agent or not self.system)
 
     @property
     def is_agent(self) -> bool:

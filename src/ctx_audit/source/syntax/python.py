@@ -1,6 +1,7 @@
 """Python modules and statements, lowered."""
 
 import ast
+import re
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,8 @@ from ctx_audit.source.syntax.python_expressions import OPERATORS, PythonExpressi
 from ctx_audit.source.syntax.python_outline import outline
 
 _LARGE_FILE = 8000
+# Python 3.14 allows `except A, B:`, and formatters now write it. Older parsers are given `except A| B:`.
+_BARE_EXCEPTIONS = re.compile(rb"(?m)^[ \t]*+except [\w.]++(?:, ?[\w.]++)++:")
 
 
 def parse_python(path: str, data: bytes, may_outline: bool) -> list[n.Node]:
@@ -33,7 +36,10 @@ def parse_python(path: str, data: bytes, may_outline: bool) -> list[n.Node]:
 
 def _parse(source: bytes) -> list[ast.stmt]:
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(source.decode()).body
+        try:
+            return ast.parse(source.decode()).body
+        except SyntaxError:
+            return ast.parse(_BARE_EXCEPTIONS.sub(lambda found: found[0].replace(b",", b"|"), source).decode()).body
 
 
 class _Python(PythonExpressions):

@@ -13,8 +13,10 @@ from ctx_audit.source.syntax.positions import Positions
 from ctx_audit.source.syntax.typescript_declarations import TypeScriptDeclarations
 from ctx_audit.source.syntax.typescript_expressions import parts_of, text_of
 
-# The grammar refuses `import("./a").Thing[]`, so such a module is given a name of the same length.
-_IMPORTED_TYPE = re.compile(rb"""import\(["'][^"'\n]{1,200}["']\)(?=\.[A-Z])""")
+# The grammar refuses `import("./a").Thing[]` and sql<Row[]>`...`, so such types become names of the same length.
+_REFUSED_TYPE = re.compile(
+    rb"""import\(["'][^"'\n]{1,200}["']\)(?=\.[A-Z]|\.default\.)|<(?<=\w<)[A-Z][\w\[\]]{0,80}>(?=`)"""
+)
 
 
 def parse_typescript(path: str, data: bytes) -> tuple[list[n.Node], Problem | None]:
@@ -22,8 +24,8 @@ def parse_typescript(path: str, data: bytes) -> tuple[list[n.Node], Problem | No
     data = data.decode("utf-8-sig", "replace").encode()
     parser = _parser(with_jsx=not path.endswith("ts"))
     root = parser.parse(data).root_node
-    if root.has_error and _IMPORTED_TYPE.search(data):
-        root = parser.parse(_IMPORTED_TYPE.sub(lambda found: b"_" * len(found[0]), data)).root_node
+    if root.has_error and _REFUSED_TYPE.search(data):
+        root = parser.parse(_REFUSED_TYPE.sub(lambda found: b"_" * len(found[0]), data)).root_node
     broken = _first_fault(root)
     problem = broken and Problem(
         path, "a part that does not parse was passed over", broken.start_point[0] + 1, fatal=False
