@@ -21,6 +21,7 @@ def cache_findings(files):
         ("prompts/clock.py", CLOCK + '\nLINE = "Today is " + datetime.now().strftime("%A")'),
         ("state.py", CLOCK + 'def prompt_context():\n    return {"date": datetime.now(), "os": "linux"}'),
         ("chat.py", CLOCK + "def header_prompt():\n    return RichTemplate(TEXT, day=datetime.now().date())"),
+        ("fill.py", CLOCK + 'def fill(prompt):\n    return prompt.replace("{{now}}", str(datetime.now()))'),
         ("system.ts", "export function environment() {\n\n  return [`Today's date: ${new Date().toDateString()}`]; }"),
     ],
 )

@@ -50,3 +50,8 @@ def test_holes_know_their_place_and_precision():
 def test_names_are_evidence():
     names = ["now", "requestId", "trace_uuid", "state.turn_count", "current_date", "company_name", "order.date"]
     assert [volatility_of_name(name)[1] for name in names] == ["clock", "id", "id", "counter", "date", "", ""]
+
+
+def test_the_random_filter_changes_on_every_call():
+    [hole] = holes_in(parsed("{{ greetings | random }}"))
+    assert (hole.volatility, hole.kind) == (Volatility.CALL, "random")

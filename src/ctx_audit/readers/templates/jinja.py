@@ -28,7 +28,7 @@ def _slot(expression: str, origin: Origin) -> Slot:
     code = _STRING.sub("''", _SUBSCRIPT.sub(r".\1", expression))
     names = []
     for is_filter, name, is_call in _VARIABLE.findall(code):
-        if not is_filter and name not in _KEYWORDS:
+        if (not is_filter or name == "random") and name not in _KEYWORDS:
             is_method = is_call and "." in name and not volatility_of_name(name)[1]
             names.append(name.rpartition(".")[0] if is_method else name)
     name = max(names, key=lambda name: volatility_of_name(name)[0], default=expression)

@@ -44,6 +44,7 @@ _COMPILED_FOR_SCRIPTS = [*_COMPILED, re.compile(rb"stream(?:text|object)\(")]
 # The time is looked for only where prompts are: other programs tell it too.
 _TELLS_TIME = [rb"today(?: is|'s date|:| \()", rb"current (?:\w+ )?(?:date|time)", "当前时间|当前日期|今天是".encode()]
 _BUILDS_PROMPT = rb"prompt(?:_?(?:context|var\w*|params|section))?\((?<!\.prompt\()"
+_FILLS_TIME = rb"\.replace(?:all)?\(\s*[\"'][{\[<$%]+ ?\w*(?:date|time|now|today)"
 _READS_CLOCK = re.compile(rb"\((?:(?<=now\()|(?<=today\()|(?<=new date\())")
 _PROMPT_FILE = re.compile(r"(?i)prompt|instruction|system")
 
@@ -56,7 +57,7 @@ def promising_lines(file: str, data: bytes, is_thorough: bool) -> list[int]:
     if patterns or (b"invoke(" in text and re.search(_IMPORTS_PROMPT, text)):
         patterns.append(_INVOKES)
     if _READS_CLOCK.search(text) and (b"prompt" in text or b"instructions" in text):
-        patterns += [*_TELLS_TIME, _BUILDS_PROMPT]
+        patterns += [*_TELLS_TIME, _BUILDS_PROMPT, _FILLS_TIME]
     elif patterns or _PROMPT_FILE.search("/".join(file.split(os.sep)[-2:])):
         patterns += _TELLS_TIME
     return lines_matching(text, patterns + _PASSES_ON * is_thorough)
