@@ -3,6 +3,16 @@
 import pytest
 
 OPPOSED = [
+    ("Apologise whenever a customer reports an outage.", "Do not apologise for outages."),
+    ("Keep every reply under 50 words.", "Give long, thorough answers."),
+    ("Quote all prices including VAT.", "Quote all prices excluding VAT."),
+    ("Always suggest exactly three options.", "Suggest only one option."),
+    ("Sign every message with your name.", "Never sign your messages."),
+    ("Thank the donor by name.", "Donor names must never appear in messages."),
+    ("Format the steps as a numbered list.", "Never use lists."),
+    ("Escalate all refund requests.", "Handle refund requests yourself and never escalate them."),
+    ("You must always confirm the ring size.", "There is no need to confirm the ring size."),
+    ("Offer a 10% discount to anyone who hesitates.", "Never offer discounts."),
     ("Always include a price estimate in your reply.", "Never mention prices."),
     ("End every message with an emoji.", "No emojis."),
     ("Use bullet points.", "Avoid bullet points."),
@@ -72,6 +82,12 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Make every word count.", "Do not include word count in your response."),
+    ("If you are not sure, use your tools.", "Never call tools that are not provided."),
+    ("You may confirm the ring size.", "There is no need to confirm the ring size."),
+    ("Ask one question at a time.", "Ask at least three questions."),
+    ("Write steps as a numbered list.", "Never use nested lists."),
+    ("Sign off with your name.", "Never sign contracts."),
     ("Always give the shop's address.", "Never give the customer's address."),
     ("Always include a price estimate.", "Never include a price estimate for warranty repairs."),
     ("Always include a price estimate.", "If the bike is under warranty, do not include a price estimate."),
@@ -130,6 +146,10 @@ SCHEMA = {
 FORMAT = {"type": "json_schema", "json_schema": {"name": "review", "schema": SCHEMA}}
 
 AGAINST_SCHEMA = [
+    "Respond in plain text, without any JSON or markup.",
+    "Reply with a single word: good or bad.",
+    "Your answer should be a bulleted list of defects.",
+    "Output only the name of the film, nothing else.",
     "Reply in plain text.",
     "Format your answer as a Markdown table.",
     "Never output JSON.",
@@ -158,6 +178,7 @@ AGAINST_SCHEMA = [
 ]
 
 WITH_SCHEMA = [
+    "Write your explanation in plain text.",
     "Reply in JSON.",
     "Write the summary in plain text.",
     "Do not use Markdown.",

@@ -10,6 +10,22 @@ FEES = "## Fees\n| Item | Price |\n|---|---|\n| Adult | 12 |\n| Child | 6 |\n"
 
 REDUNDANT = [
     (
+        "## Where to find us\n- Leeds: 4 Albion Street\n- York: 19 Micklegate",
+        "list_branches() List every branch with its address.",
+    ),
+    (
+        "Our doctors:\n- Dr Amin, skin\n- Dr Bose, children",
+        "list_practitioners() Lists the clinic's doctors and their specialties.",
+    ),
+    (
+        "## Collection days\n| Area | Day |\n|---|---|\n| North | Monday |\n| South | Friday |",
+        "lookup_collection_day(area) Look up the collection day for an area.",
+    ),
+    (
+        "## Warranty\nKettles carry a two-year warranty. Limescale is not covered. Repairs take ten days.",
+        "get_warranty_terms() Returns the warranty terms.",
+    ),
+    (
         CONTEXT + "Do not call get_patient_profile if you only need to read what is already in <patient-context>.",
         PROFILE,
     ),
@@ -121,6 +137,10 @@ REDUNDANT = [
 ]
 
 NOT_REDUNDANT = [
+    (
+        "## Returns\nCustomers are often upset. Most returns are about sizing. The warehouse is slow.",
+        "get_return_policy() The rules for returns.",
+    ),
     (HOURS, "get_holiday_hours() Return special opening hours on public holidays."),
     (HOURS, "update_opening_hours(day, hours) Change the opening hours."),
     (HOURS, "get_opening_hours(branch_id) Return the opening hours of another branch."),
@@ -192,6 +212,9 @@ NOT_REDUNDANT = [
 ]
 
 LOOKALIKES = [
+    ("find_item(query) Search the catalogue by keyword.", "search_items(query) Search the catalogue by keywords."),
+    ("book_appointment(time) Book an appointment.", "schedule_visit(time) Schedule a visit."),
+    ("create_ticket(subject) Create a support ticket.", "open_case(title) Open a support case."),
     (
         "get_order(order_id) Get the details of an order by its id.",
         "fetch_order(order_id) Fetch an order's details using its id.",
@@ -242,6 +265,8 @@ LOOKALIKES = [
 ]
 
 SIBLINGS = [
+    ("add_note(id) Add a private note to a ticket.", "add_comment(id) Add a public comment to a ticket."),
+    ("end_call(id) End a call.", "cancel_call(id) Cancel a scheduled call."),
     (
         "start_pump(pump_id) Start the irrigation pump in a field.",
         "stop_pump(pump_id) Stop the irrigation pump in a field.",

@@ -11,6 +11,10 @@ TOOLS = [
 ]
 
 BANS = [
+    "You can use every tool except issue_refund.",
+    "We've had trouble with issue_refund, so please never use it.",
+    "`issue_refund` isn't something you're allowed to use.",
+    "Do not pay money back (issue_refund).",
     "Never call `issue_refund`.",
     "Do NOT use issue_refund under any circumstances.",
     "You must not invoke the issue_refund tool.",
@@ -81,6 +85,9 @@ BANS = [
 ]
 
 MISSING = [
+    "Take the deposit with charge_deposit.",
+    "After each sale, `decrement_stock` must be run.",
+    "Age checks are done with `age_verification`.",
     "Call `check_stock` before you promise a date.",
     "Always run check_stock first.",
     "Use the stock_level tool for availability.",
@@ -136,6 +143,9 @@ MISSING = [
 ]
 
 WRONG_PARAMETERS = [
+    'When you call issue_refund, set cause to "late".',
+    "Use `find_order`. Don't forget the `order_no` parameter.",
+    'Call issue_refund with currency="EUR".',
     "Call `find_order` with `order_number`.",
     "Call find_order, passing orderId.",
     "Pass `pickup_date` to bookCourier.",
@@ -179,6 +189,10 @@ WRONG_PARAMETERS = [
 ]
 
 NEAR_MISSES = [
+    "Take the address from `ship_address`.",
+    "Orders with `credit_hold` cannot ship.",
+    "Use `expires_at` to calculate the days left.",
+    "Do not use issue_refund, the old tool, for gift cards.",
     "Do not call `issue_refund` until the customer confirms.",
     "Never call issue_refund twice for one order.",
     "Never use issue_refund for gift cards.",

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from ctx_audit.lint.text.briefs import Brief, Wording
 from ctx_audit.lint.text.examples import entries_at
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
+from ctx_audit.lint.text.names import Verbness, name_terms, verbness
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import properties_of
+from ctx_audit.lint.text.schemas import choices_of, properties_of
 from ctx_audit.lint.text.sentences import Form, Sentence
-from ctx_audit.lint.text.words import folded, vocabulary
+from ctx_audit.lint.text.words import folded, terms_of, vocabulary, words_of
 from ctx_audit.model import Origin, Tool
 
 _OPENS_ARGUMENTS = pattern(
     r"(?=\()"
-    r"|`? (?=\(`?\w*(?:_|[a-z](?-i:[A-Z]))[\w`, ]*\))"  # with a space between, only before identifiers
+    r"|`? (?=\((?:`?\w+`?, ){0,6}`?\w*(?:_"
+    r"|[a-z](?-i:[A-Z]))[\w`, ]*\))"  # with a space between, only before identifiers
     r"""|[`"']?,?\s*(?:with(?: arguments)?:?|["']?(?:arguments|args|input|parameters|action[_ ]input)["']?:)?"""
     r"""\s*`?(?=\{\s*["']?\w+["']?\s*:)""",
     re.IGNORECASE,
@@ -53,21 +55,26 @@ _FROM_ELSEWHERE = pattern(
     rf"(?: value| field)? (?:from|returned|you (?:got|received)|that|it (?:gave|returned)|as (?:the |its )?{NAME}"
     rf"|in {NAME})"
 )
+_FROM_PERSON = pattern(
+    r" (?:from|that) the(?:ir)? (?:user|customer|caller|guest|member|form|label|bill|receipt|card)\b"
+)
 _DESCRIBES = pattern(rf"\b(?:for|find|list|get|about|on) (?:\w+ ){{0,2}}\w+s with {_EARLIER}")
 _OF_SOMETHING_ELSE = pattern(
     r" (?:status|state|environment|template|file|tag|label)\b|[^;]{0,30}\b(?:in|to) (?:your|the) (?:reply|answer"
-    r"|response|user|customer)"
+    r"|response|user|customer|confirmation|message|summary)"
 )
 _FORBIDDEN_USE = pattern(rf"\b(?:not|never) \w+ (?:the )?{TOOL}[^,;]*$")
-_HANDED = pattern(rf"(?:{TOOL}'s|\b(?:hand|give|pass|feed|send) {TOOL}(?: the| an?)?) $")
+_HANDED = pattern(rf"(?:{TOOL}'s|\b(?:hand|give|pass|feed|send) {TOOL}(?: the| an?)?|{TOOL},? using(?: the| its)?) $")
 _BARE_VALUE = pattern(
-    r"(?<![`\w])(\w+)(?: set to |=)(?!(?:the|an?|whatever|what|one|either|its|their|match)\b)([a-z]\w*)\b"
+    r"(?<![`\w])(?P<set>[Ss]et )?(?!(?:it|this|that|them)\b)(?P<name>\w+)(?(set) to |(?: set to |=))\"?"
+    r"(?!(?:the|an?|whatever|what|one|either|its|their|match)\b)(?P<value>(?:[a-z]|(?<=\")[A-Z])\w*)\b"
 )
-_BARE = pattern(r"\b(?:the|its) ([a-z]+) (?:parameter|argument)\b")
+_BARE = pattern(r"\b(?:the|its) (?P<name>[a-z]+) (?:parameter|argument)\b")
 _NOT_NAMES = vocabulary(
     "required optional same first second third last only right correct following other appropriate relevant next "
     "missing wrong single input exact proper above true false null none tool function"
 )
+_KEYS = vocabulary("id no num number ref reference code key")
 _SET_TO = pattern(r"""[`"']?(?: (?:parameter|argument))?(?: ?[=:] ?| (?:set )?to | of | as )[`"']+([\w-]+)[`"']""")
 _LISTS_PARAMETERS = pattern(rf"\b(?:{_PARAMETER}|inputs?|with|pass(?:ing)?|takes)\b[^.]{{0,30}}$")
 
@@ -103,17 +110,27 @@ def arguments_in(brief: Brief, wording: Wording) -> Iterator[Argument]:
                 yield argument
         owner = _only_tool(wording, sentence) if tools else topic
         if owner and not sentence.tool:
-            yield from _unmarked(sentence, owner)
+            yield from _unmarked(sentence, owner, is_named=bool(tools))
 
 
-def _unmarked(sentence: Sentence, tool: Tool) -> Iterator[Argument]:
+def _unmarked(sentence: Sentence, tool: Tool, is_named: bool) -> Iterator[Argument]:
     """Names and values that are ordinary words, with no backticks to mark them."""
-    names = [(found, None) for found in _BARE.finditer(sentence.text) if found[1] not in _NOT_NAMES]
+    names = [(found, None) for found in _BARE.finditer(sentence.text) if found["name"] not in _NOT_NAMES]
+    parameters = properties_of(tool.schema)
+    choices = {choice for parameter in parameters.values() for choice in choices_of(parameter) or ()}
     values = [
-        (found, found[2]) for found in _BARE_VALUE.finditer(sentence.text) if found[1] in properties_of(tool.schema)
+        (found, found["value"] if not found["set"] or '"' in found[0] else None)
+        for found in _BARE_VALUE.finditer(sentence.text)
+        if found["name"] in parameters or (is_named and (found["value"] in choices or _is_passed_pair(found)))
     ]
     for found, value in (*names, *values):
-        yield Argument(tool, found[1], sentence.origin(*(sentence.start + at for at in found.span(1))), value)
+        yield Argument(tool, found["name"], sentence.origin(*(sentence.start + at for at in found.span("name"))), value)
+
+
+def _is_passed_pair(found: re.Match[str]) -> bool:
+    """`... with currency=EUR`"""
+    before = found.string[: found.start()]
+    return "=" in found[0] and before.endswith((" with ", " passing ")) and not _RESULT.search(before)
 
 
 def _in_example(mention: Mention) -> Iterator[Argument]:
@@ -141,7 +158,7 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     named = bool(_NAMED_AFTER.match(after) or _NAMED_BEFORE.search(before) or _is_listed(mention))
     directed = bool(later and _FOR_TOOL.match(after) and not earlier)
     tool = later[0] if directed else earlier[-1] if earlier else None if later else topic
-    if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b[^,;]*$", before):
+    if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b(?! forget| omit| leave out)[^,;]*$", before):
         return None
     if not named and (
         _FORBIDDEN_USE.search(mention.before[-120:]) or _DESCRIBES.search(before) or _OF_SOMETHING_ELSE.match(after)
@@ -152,20 +169,50 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
         or _PASSED.search(before)
         or _PUT_IN.search(mention.before[-120:])
         or _PASSED_AFTER.match(after)
+        or (earlier and _stands_in(mention, tool))
     )
-    if not named and (not passed or _RESULT.search(before) or _FROM_ELSEWHERE.match(after)):
+    # A value from another tool's result keeps the name that it has there.
+    fetched = _FROM_ELSEWHERE.match(after) and (is_result or not _FROM_PERSON.match(after))
+    if not named and (not passed or _RESULT.search(before) or fetched):
         return None
     in_quotation_marks = mention.quoted and sentence.text[mention.start - 1] not in "`*"
     if not named and not assigned and in_quotation_marks:
         return None
     tied = bool(earlier or directed or re.search(r"\bpass", before))
     value = _SET_TO.match(sentence.text, mention.end)
+    tied = tied or _resembles_a_parameter(mention, tool) or _takes_its_value(mention, tool)
     sure = named or (tied and not is_result and not sentence.tool)
     return (
         Argument(tool, mention.name, mention.origin, value[1] if value else None, sure)
         if sure or tied or not sentence.tool
         else None
     )
+
+
+def _stands_in(mention: Mention, tool: Tool) -> bool:
+    """Whether it reads as another name for a parameter that the text leaves out: `container_no` for `container_id`."""
+    words, text = words_of(mention.name), mention.sentence.block.text
+    if len(words) < 2 or verbness(mention.name) is Verbness.SURE:
+        return False
+    for name in properties_of(tool.schema):
+        theirs = words_of(name)
+        same_key = words[:-1] == theirs[:-1] and {words[-1], *theirs[-1:]} <= _KEYS
+        if (same_key or name_terms(name) == name_terms(mention.name)) and name not in text:
+            return True
+    return False
+
+
+def _resembles_a_parameter(mention: Mention, tool: Tool) -> bool:
+    """Whether it shares a word with a parameter that the text leaves out."""
+    terms, text = set(name_terms(mention.name)) - terms_of(" ".join(_KEYS)), mention.sentence.block.text
+    return any(terms.intersection(name_terms(name)) and name not in text for name in properties_of(tool.schema))
+
+
+def _takes_its_value(mention: Mention, tool: Tool) -> bool:
+    """Whether it is set to what only one of the tool's parameters can be."""
+    value = re.match(r"(?: set)? to ", mention.after)
+    written = value and words_of(mention.sentence.text[mention.end :].partition(" to ")[2])[:1]
+    return any([choice] == written for each in properties_of(tool.schema).values() for choice in choices_of(each) or ())
 
 
 def _own_clause(mention: Mention) -> str:

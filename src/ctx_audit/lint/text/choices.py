@@ -40,15 +40,27 @@ _OPTIONS = {
         r"imperial|fahrenheit|miles|feet|ounces|gallons",
     ],
     "currency": [r"dollars|usd", r"euros?|eur", r"pounds(?: sterling)?|sterling|gbp", r"yen|jpy"],
-    "time format": [r"12[- ]hour", r"24[- ]hour"],
+    "time format": [r"12[- ]hour|am ?(?:/|and|or) ?pm", r"24[- ]hour"],
     "date format": [r"dd.mm.yy(?:yy)?", r"mm.dd.yy(?:yy)?", r"yyyy.mm.dd|iso[- ]?8601"],
     "spelling": [r"(?:british|uk) (?:english|spellings?)", r"(?:american|us) (?:english|spellings?)"],
     "tone": ["formal(?:ly)?", r"informal(?:ly)?|casual(?:ly)?|chatty"],
+    "mood": ["serious|sober|solemn", r"playful|jokey|humorous|light-?hearted"],
     "length": [
         r"brief(?:ly)?|concise(?:ly)?|terse|short|succinct",
-        r"verbose|lengthy|long|exhaustive|in (?:great|full) detail|at length|as (?:much detail|detailed) as possible",
+        r"verbose|lengthy|long|exhaustive|in[- ]depth|in (?:great|full) detail|at length"
+        r"|as (?:much detail|detailed) as (?:possible|you can)",
     ],
     "form of address": [r"first names?", r"surnames?|last names?"],
+    "tax": [
+        r"(?:including|inclusive of|with) (?:vat|tax(?:es)?)",
+        r"(?:excluding|exclusive of|net of|ex) (?:vat|tax(?:es)?)",
+    ],
+    "sorting": [
+        r"ascending|(?:cheapest|lowest|oldest|smallest)(?: \w+)? first",
+        r"descending|(?:dearest|most expensive|highest|newest|latest|most recent|largest)(?: \w+)? first",
+    ],
+    "person": [r"first[- ]person", r"third[- ]person"],
+    "letter case": [r"upper[- ]?case|all caps|capital letters|capitals", r"lower[- ]?case"],
     "indentation": ["tabs", r"(?:\w+[- ])?spaces"],
     "quotes": ["single quotes", "double quotes"],
     "package manager": ["npm", "pnpm", "yarn", "bun"],
@@ -62,7 +74,7 @@ _NEUTRAL = FILLER | terms_of(
     "tone style register language format valid strict strictly single raw object text unit measurement clock time "
     "everything entire whole professional polite warm relaxed simple clear plain possible system well structured "
     "written per question finding result indentation indent package dependency management manager string detailed "
-    "thorough pure"
+    "thorough write pure comprehensive explanation depth"
 )
 _PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
 _NUMBERS = {
@@ -71,11 +83,13 @@ _NUMBERS = {
 }
 _AMOUNT = pattern(
     rf"\b(?:(?P<low>\d+)(?:-| to | and ))?(?P<count>\d[\d,]*|{'|'.join(_NUMBERS)}|a single)[ -](?:\w+ )?"
-    r"(?P<unit>word|sentence|paragraph|character|line|bullet)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
+    r"(?P<unit>word|sentence|paragraph|character|line|bullet|option|suggestion|alternative"
+    r"|question)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
     r"| minimum)?"
 )
 # The widest range that one of a unit could plausibly be.
 _IN_SMALLER_UNITS = {"sentence": {"word": (2, 45)}, "paragraph": {"sentence": (1, 12), "word": (10, 250)}}
+_LONG, _LONG_MEANS = 2, {"word": 101, "sentence": 5}
 _AT_MOST = pattern(
     r"(?:at most|no (?:more|longer) than|under|below|within|up to|(?:fewer|less) than|max\w*(?: of)?|to) $"
 )
@@ -83,6 +97,7 @@ _AT_LEAST = pattern(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|lo
 _BOUND_WORDS = terms_of(
     "most no more longer under below within fewer less min max maximum minimum over exactly between exceed"
 )
+_COUNTING = ("", "use", "limit", "exceed", "aim", "go", "stay", "run", "suggest", "recommend", "ask")
 _CONSENT = pattern(
     r"\b(?:confirm\w*|approv\w*|permission|consent|go-ahead|asking|ask(?= (?:the \w+ )?(?:first|before))"
     r"|check\w* with)\b"
@@ -141,6 +156,9 @@ def choices_in(directive: Directive) -> Iterator[Choice]:
             option = found[0].lastindex or 0
             scope = act | _scope(text[: found[0].start()], text[found[-1].end() :])
             yield Choice(directive.sentence, subject, scope, option, option, found[0][0], directive.case)
+            if subject == "length" and option == _LONG:
+                for unit, least in _LONG_MEANS.items():
+                    yield Choice(directive.sentence, unit, scope, least, 1e9, found[0][0], directive.case)
 
 
 def _scope(before: str, after: str) -> frozenset[str]:
@@ -167,7 +185,7 @@ def _amount(directive: Directive) -> Choice | None:
         low, high = 0, count
     else:
         low, high = count, 1e9 if _AT_LEAST.search(before) or tail else count
-    if stem(directive.verb) not in SAYING and directive.verb not in ("", "use", "limit", "exceed", "aim", "go", "stay"):
+    if (stem(directive.verb) not in SAYING and directive.verb not in _COUNTING) or "at a time" in text:
         return None
     if (
         directive.verb in ("end", "start", "begin", "open", "close", "finish", "add", "include", "append")
@@ -212,7 +230,7 @@ def _figure(sentence: Sentence) -> Choice | None:
     if sentence.form not in (Form.PROSE, Form.ITEM) or sentence.tool or not _MEASURED.search(sentence.text):
         return None
     figures = _FIGURE.findall(sentence.plain)
-    scope = terms_of(_FIGURE.sub(" ", sentence.plain))
+    scope = terms_of(_FIGURE.sub(" ", sentence.plain)) - {"only"}
     if len(figures) != 1 or len(scope) < (5 if sentence.previous else 3) or sentence.illustrates:
         return None
     amount = float(re.sub(r"\D", "", figures[0].removesuffix(".00"))[:15])

@@ -9,7 +9,8 @@ CONDITION = pattern(
 )
 _OPENS_CASE = pattern(
     r"\W*(?:if|when|whenever|unless|until|while|once|during|otherwise|in case|before|after|where|should (?:the|a|they)"
-    r"|for (?!example|instance|\w+ reasons|safety|security|clarity|now|all|every|any reason)|on (?!no account|every)"
+    r"|for (?!example|instance|\w+ reasons|safety|security|privacy|clarity|brevity|consistency|compliance|now|all"
+    r"|every|any reason)|on (?!no account|every)"
     r"|in (?:that|this|these|those|such) (?:case|situation|mode)|outside|(?:in|at) (?:the )?[\w-]+ (?:mode|phase"
     r"|stage))\b"
 )

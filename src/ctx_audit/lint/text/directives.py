@@ -26,7 +26,9 @@ _OPENING = pattern(
     r"[\W\d]*(?:[a-z]+(?: \w+){0,2}: )?(?:(?:please|also|and|but|so|then|however|finally|remember|from now on"
     r"|note that),? )*"
 )
+WAIVER = r"(?:(?:there is )?no need to|need not|do not (?:need|have) to)"
 _PATTERNS = [
+    (Force.FORBID, rf"{_ACTOR}{WAIVER} (?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?avoid (?!\w+ing\b)(?P<object>.+)"),
     (Force.FORBID, rf"(?:{_REPLIES}|{_ACTOR})(?:(?:be sure|make sure)(?: to| you)? )?{NEVER},? (?:to )?(?P<action>.+)"),
     (Force.FORBID, rf"{_ACTOR}(?:{_MUST} )?(?:always )?(?:refuse|decline) to (?P<action>.+)"),
@@ -41,7 +43,7 @@ _PATTERNS = [
         r"(?P<object>.{1,60}?) (?:must|should|may|is|are) (?:not|never) (?:to )?(?:be (?P<verb>\w+)"
         r"|appear)(?P<rest>.*)",
     ),
-    (Force.FORBID, rf"(?P<object>.{{1,60}}?) (?:is|are) (?:strictly )?{BANNED}(?P<rest>.*)"),
+    (Force.FORBID, rf"(?P<object>.{{1,60}}?) (?:is|are) (?:strictly )?(?:{BANNED}|confidential|secret)(?P<rest>.*)"),
     (
         Force.PREFER,
         rf"{_ACTOR}(?:may|can|(?:are|feel) (?:free|allowed|welcome|permitted) to|try to|prefer to) (?P<action>.+)",
@@ -64,22 +66,25 @@ _PATTERNS = [
         Force.REQUIRE,
         rf"(?P<object>.{{1,60}}?) {_MUST} (?:always )?(?P<verb>be|use|include|contain|have|stay)(?P<rest> .*)",
     ),
+    (Force.REQUIRE, r"(?P<object>\w+(?: \w+)?) (?:(?:always )?go(?:es)?|(?:is|are) always \w+)(?P<rest> in .*)"),
 ]
 _FORMS = [(force, pattern(source)) for force, source in _PATTERNS]
 _IMPERATIVES = ACTIONS | terms_of(
     "include mention state share use offer end begin finish sign cite answer reply respond speak talk keep address "
     "greet apologise recommend explain format round thank remind call limit stick wrap present express refer reveal "
     "disclose discuss accept allow follow match mirror adopt maintain aim go proceed act assume guess commit push "
-    "indent prefix treat avoid collect promise discount waive output communicate take charge try warn encourage invite"
+    "indent prefix treat avoid collect promise discount waive output communicate structure handle take charge try "
+    "warn encourage invite"
 )
 _CLAUSE_BREAK = pattern(
     r"; | ?\u2014 ?| - |,? but (?!no )|, (?:so|with) (?=never|always|do not|no |please|you )|(?:,? and|,) (?=never\b"
     r"|always\b|do not\b|no \b)"
 )
 _REASON = pattern(
-    r",? (?:because|since|so that|so (?:the|they|it|we|you|people|customers|users)|as (?:it|this|they|we)|even (?:if"
+    r",? (?:because|since|so that|so as|so (?:the|they|it|we|you|people|customers|users)|as (?:it|this|they|we)"
+    r"|even (?:if"
     r"|when|though)|no matter|regardless|whatever|whether or not|in order to|to (?:avoid|keep|help|make|ensure"
-    r"|save))\b.*|[.!]+$"
+    r"|save))\b.*|[.!]+$|,? without (?:any )?(?:json|markup|markdown|formatting)\b.*"
 )
 _STRESS = pattern(
     rf",? ?\b(?:{EMPHASIS}|at all times|without (?:fail|exception)|(?:with )?no exceptions?|every time)\b,?"
@@ -94,6 +99,7 @@ _NEGATIVE_TITLE = pattern(
     r"|banned)(?: (?:do )?(?:any of )?(?:the following|these|this))?"
     r"(?: (?:actions?|behaviou?rs?|things))?|anti ?patterns?|mistakes|pitfalls)\W*$"
 )
+_BY_DOING = pattern(r"^(?:start|begin|open|end|close|finish) (?:\w+ ){0,3}by (?=\w+ing )")
 _LONGEST = 300
 
 
@@ -131,6 +137,7 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
     if text.endswith((":", "?")):
         return
     shared, text = _opening_case(text, shared)
+    antecedent = ""
     for part in _CLAUSE_BREAK.split(text):
         shared, clause = _opening_case(part, shared)
         clause = _STRESS.sub("", _REASON.sub("", clause)).strip()
@@ -140,7 +147,11 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
         if parsed := _parsed(clause[:cut].strip(" ,("), sentence):
             exception = re.search(r"\b(?:unless|except|otherwise)\b.*", text)
             condition = f"{shared} {clause[cut:] or (exception[0] if exception else '')}"
-            yield Directive(sentence, *parsed, condition.strip())
+            force, verb, thing = parsed
+            if antecedent and thing in ("it", "them", "one"):
+                thing = antecedent
+            antecedent = thing.removesuffix(" yourself")
+            yield Directive(sentence, force, verb, thing, condition.strip())
 
 
 def _opening_case(text: str, otherwise: str) -> tuple[str, str]:
@@ -157,11 +168,11 @@ def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
                 return None
             if "action" not in parts:
                 return force, parts.get("verb", ""), parts["object"] + parts.get("rest", "")
-            verb, _, rest = parts["action"].partition(" ")
+            verb, _, rest = _BY_DOING.sub("", parts["action"]).partition(" ")
             return (Force.FORBID, "", rest) if verb == "avoid" else (force, verb, rest)
     if not is_imperative(clause):
         return None
-    verb, _, rest = clause.partition(" ")
+    verb, _, rest = _BY_DOING.sub("", clause).partition(" ")
     title = sentence.lead.plain if sentence.lead else next(iter(sentence.titles), "")
     return Force.FORBID if _NEGATIVE_TITLE.search(title) else Force.REQUIRE, verb, rest
 

@@ -16,6 +16,13 @@ from ctx_audit.wording import clipped
 _DATUM = pattern(rf"(?<![\w.:])\d|{HOLE}|@\w")
 _PAIR = pattern(r"[^:=]{1,40}(?:[:=]| [-\u2013\u2014]) +\S")
 _ENUMERATION = pattern(r"(?:[^\s,;]+(?: [^\s,;]+){0,2}[,;] ){3,}[^,;]{1,40}")
+_SHAPES = [
+    (pattern(r"\d:\d\d|\d ?[ap]m\b"), "time hours timetable departure open close"),
+    (pattern(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|[Ww]eek[de])"), "day week daily weekly"),
+    (pattern(r"[$\u00a3\u20ac] ?\d|\d\.\d\d\b"), "price"),
+    (pattern(r"[:,-] \d{1,4} [A-Z][a-z]"), "address location branch"),
+    (pattern(r"\d{3}[ -]\d{3}|\w@\w"), "contact phone number email"),
+]
 _ORDER = pattern(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
 
 
@@ -51,14 +58,25 @@ class Holding:
         return terms_of(self.title)
 
     @cached_property
+    def kind_terms(self) -> frozenset[str]:
+        """What its values are, by their look, whatever it is called."""
+        text = self.text[:2000]
+        return terms_of(" ".join(words for shape, words in _SHAPES if len(shape.findall(text)) >= 2))
+
+    @cached_property
     def terms(self) -> frozenset[str]:
-        return self.title_terms | terms_of(self.text)
+        return self.title_terms | terms_of(self.text) | self.kind_terms
 
     @cached_property
     def entry_terms(self) -> frozenset[str]:
         """The terms of its title and of its short entries, without the prose around them."""
         entries = (at.text for at in self.data if _is_entry(at) and (at.form is Form.ROW or len(at.text) < 80))
         return self.title_terms | terms_of(" ".join(entries))
+
+    @cached_property
+    def row_key(self) -> frozenset[str] | None:
+        """The terms of its table's first header."""
+        return next((terms_of(at.cells[0][0]) for at in self.sentences if at.cells), None)
 
     @cached_property
     def is_record(self) -> bool:
@@ -73,7 +91,7 @@ class Holding:
     @cached_property
     def is_table(self) -> bool:
         """Whether it is mostly rows, fields or short items, as opposed to sentences."""
-        entries = sum(2 if _ENUMERATION.fullmatch(at.text) else _is_entry(at) for at in self.data)
+        entries = sum(2 if _ENUMERATION.fullmatch(at.text.rpartition(": ")[2]) else _is_entry(at) for at in self.data)
         return self.is_record or (entries >= 2 and 3 * entries >= len(self.sentences) - 1)
 
     @cached_property
@@ -102,8 +120,13 @@ def holdings_of(prompt: Wording) -> list[Holding]:
         continues = previous and (_states_data(previous) or previous.text[-1] not in ".!?")
         above = sentence.lead or (previous if continues else None)
         opener = openers[sentence] = openers.get(above, above) if above else sentence
-        passages.setdefault(opener, Holding(opener.text[:120], [])).sentences.append(sentence)
+        passages.setdefault(opener, Holding(_title_of(opener), [])).sentences.append(sentence)
     return [*sections.values(), *passages.values()]
+
+
+def _title_of(opener: Sentence) -> str:
+    lead_in, _, items = opener.text.rpartition(": ")
+    return (lead_in if lead_in and _ENUMERATION.fullmatch(items) else opener.text)[:120]
 
 
 def _nearest(sentence: Sentence) -> Iterable[Section]:

@@ -1,6 +1,7 @@
 """Pairs of tools whose definitions give the model nothing to choose by."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ctx_audit.lint.text.names import name_terms, unprefixed
@@ -13,7 +14,7 @@ _VERSION = terms_of("v new old legacy alt alternative 2")
 _NEUTRAL = (
     PADDING
     | READING_VERBS
-    | terms_of("use current currently existing matching relevant up based via now new how much many")
+    | terms_of("use current currently existing matching relevant up based via now new how much many level number")
 )
 _DIRECTIONS = vocabulary("on off in out up down to from with batch bulk many multiple")
 _OPPOSITES = [
@@ -29,11 +30,34 @@ _OPPOSITES = [
 ]  # fmt: skip
 _KINDS = dict.fromkeys(READING_VERBS, "read") | {
     term(verb): term(group.split()[0])
-    for group in ("create save store log file submit", "book schedule", "send notify", "update set")
+    for group in (
+        "create save store log file submit append post",
+        "renew extend",
+        "calculate estimate quote",
+        "cancel end terminate",
+        "book schedule",
+        "send notify alert",
+        "update set",
+        "escalate transfer hand handoff",
+    )
     for verb in group.split()
 }
+# Nouns that two tools' authors use for one thing, though they differ in running text.
+_NOUNS = {
+    term(noun): term(group.split()[0])
+    for group in (
+        "appointment visit", "ticket case issue problem", "product goods merchandise catalog", "employee staff worker",
+        "invoice bill", "note memo comment", "keyword term phrase", "car vehicle", "photo image picture",
+        "location position whereabouts", "human person agent operator", "city town",
+        "document knowledge base kb", "available availability free vacant", "customer user", "slot opening",
+        "balance owed", "parcel package consignment",
+    )
+    for noun in group.split()
+}  # fmt: skip
 _KEYS = {"id": "id", "ref": "id", "reference": "id", "number": "id", "code": "id", "q": "query", "text": "query"}
+_KEYS |= {"keyword": "query", "keywords": "query", "term": "query", "terms": "query", "question": "query", "sku": "id"}
 _KEYS |= {word: word for word in ("email", "phone", "name", "query", "date", "url", "path", "postcode")}
+_LIGHT_VERBS, _DEEDS = terms_of("make issue process"), terms_of("book refund transfer")
 _MOST_ALIKE = 8
 
 
@@ -66,15 +90,26 @@ def lookalikes(tools: Iterable[Tool], least_likeness: float) -> Iterator[Lookali
 
 def _profile(tool: Tool) -> _Profile:
     terms = name_terms(tool.name)
+    # To make a reservation is to reserve.
+    light = {terms[0]} & _LIGHT_VERBS if len(terms) == 2 and terms[1] in _DEEDS else set()
+    terms = terms[len(light) :]
+    # To open a ticket is to create it, but to open a valve is not.
+    is_ticket = term("ticket") in map(_NOUNS.get, terms)
+    kinds = _KINDS | {term("open"): term("create")} if is_ticket else _KINDS
     verbs = {next((word for word in terms if word in ACTIONS), ""), *map(term, words_of(tool.description[:30])[:1])}
-    acts = {_KINDS.get(verb, verb) for verb in verbs - {""}} | {"read"}
+    acts = {kinds.get(verb, verb) for verb in verbs - {""}} | {"read"}
     acts -= set() if only_reads(tool) else {"read"}
     name, described = (
-        frozenset(_KINDS.get(word, word) if word in verbs else word for word in words if word not in _NEUTRAL)
-        for words in (set(terms) - _VERSION, terms_of(tool.description[:600]))
+        frozenset((kinds if word in verbs else _NOUNS).get(word, word) for word in words if word not in _NEUTRAL)
+        for words in (set(terms) - _VERSION, terms_of(tool.description[:600]) - light)
     )
+    # A name such as `find_items` says nothing, so the description stands for it.
     return _Profile(
-        tool, frozenset(acts), name, described, required_of(tool.schema) or [*properties_of(tool.schema)][:1]
+        tool,
+        frozenset(acts),
+        name or described,
+        described,
+        required_of(tool.schema) or [*properties_of(tool.schema)][:1],
     )
 
 
@@ -85,7 +120,7 @@ def _verdict(one: _Profile, other: _Profile, least_likeness: float) -> bool | No
     alike = likeness(one.described, other.described)
     if alike < least_likeness / 2 or _are_siblings(one, other):
         return None
-    same_inputs = len({terms_of(" ".join(side.inputs)) for side in (one, other)}) == 1
+    same_inputs = len({_input_terms(side) for side in (one, other)}) == 1
     # `get_balance` is `check_account_balance` where both descriptions speak of an account.
     if one.name == other.name or (same_inputs and one.name ^ other.name <= one.described & other.described):
         overall = likeness(one.name | one.described, other.name | other.described)
@@ -98,6 +133,20 @@ def _verdict(one: _Profile, other: _Profile, least_likeness: float) -> bool | No
     if len(unexplained) == 2 or any(mine.described - theirs.described for mine, theirs in unexplained):
         return None
     return alike >= 0.7 if alike >= least_likeness and same_inputs and one.tool.description.isascii() else None
+
+
+def _input_terms(profile: _Profile) -> frozenset[str]:
+    """`order_id` is `id` and `order_number`, where the tool is about orders."""
+    words = (_KEYS.get(word, word) for name in profile.inputs for word in words_of(name))
+    return frozenset(_NOUNS.get(word, word) for word in map(term, words)) - profile.described - _NEUTRAL
+
+
+def _modifiers(profile: _Profile) -> frozenset[str]:
+    """The terms that stand right before a word of its name, in its description after the verb."""
+    named = name_terms(profile.tool.name)
+    pairs = pairwise(words_of(profile.tool.description[:200])[1:])
+    terms = terms_of(" ".join(word for word, noun in pairs if term(noun) in named))
+    return frozenset(_NOUNS.get(word, word) for word in terms) & profile.described
 
 
 def _are_siblings(one: _Profile, other: _Profile) -> bool:
@@ -114,6 +163,10 @@ def _are_siblings(one: _Profile, other: _Profile) -> bool:
     if any(
         mine.name & mine.described - theirs.name - theirs.described for mine, theirs in ((one, other), (other, one))
     ):
+        return True
+    # Loose synonyms are one thing only until a description narrows one: a `private note` is no comment.
+    loose = any(term(word) in (*_NOUNS, "end") for word in differing)
+    if loose and (_modifiers(one) - other.described or _modifiers(other) - one.described):
         return True
     keys = [
         {_KEYS[word] for name in side.inputs for word in words_of(name)[-1:] if word in _KEYS} for side in (one, other)

@@ -6,13 +6,33 @@ from enum import IntEnum
 from functools import lru_cache
 
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, STOP_WORDS, folded, term, vocabulary, words_of
+from ctx_audit.lint.text.words import (
+    ACTIONS,
+    PADDING,
+    READING_VERBS,
+    STOP_WORDS,
+    folded,
+    term,
+    terms_of,
+    vocabulary,
+    words_of,
+)
 
 _PREFIX = pattern(r"^.*(?:__|[.:/])(?=.)")
 _STATES = pattern(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error|in|out|up|now|at|by")
 _ONLY_VERBS = vocabulary(
     "get fetch retrieve lookup find send create make add verify validate calculate notify escalate generate submit "
     "delete remove reserve resend route summarize summarise translate convert check list"
+)
+# Verbs that open tools' names, though a sentence that starts with one need not be an order.
+_RARER_VERBS = terms_of(
+    "increment decrement increase decrease reduce raise charge credit debit rate take collect capture record report "
+    "consult measure weigh allocate authorise authorize enter inform message email text dial call push pull fill pack "
+    "ship deliver render plot draw build compile rank score grade match detect identify recommend suggest predict "
+    "evaluate assess diagnose prescribe terminate end finalise finalize complete trigger launch initiate reopen "
+    "reassign rebook reorder reprint reissue reroute restock reboot revert void dismiss decline accept acknowledge "
+    "claim link unlink tag sign share split switch toggle turn withdraw deposit lend borrow buy sell purchase geocode "
+    "upgrade downgrade install provision rotate purge wipe reconcile audit test monitor watch poll wake arrange plan"
 )
 _ALSO_NOUNS = vocabulary(
     "order refund hold file book quote pay flag page alert review draft transfer exchange request post store release "
@@ -26,8 +46,9 @@ _FIELD_ENDINGS = vocabulary(
 
 class Verbness(IntEnum):
     NONE = 0
-    LIKELY = 1  # `refund_order`
-    SURE = 2  # `send_receipt`
+    POSSIBLE = 1  # `credit_wallet`, but also `credit_limit`
+    LIKELY = 2  # `refund_order`
+    SURE = 3  # `send_receipt`
 
 
 def unprefixed(name: str) -> str:
@@ -65,8 +86,13 @@ def verbness(name: str) -> Verbness:
         return Verbness.NONE
     if words[-1] in ("lookup", "search", "check", "checker", "finder", "calculator", "tool"):
         return Verbness.LIKELY
-    if term(words[0]) not in ACTIONS or words[0].endswith(("ed", "ing")) or _STATES.fullmatch(words[-1]):
+    if words[0].endswith(("ed", "ing")) or _STATES.fullmatch(words[-1]):
         return Verbness.NONE
+    if term(words[0]) not in ACTIONS:
+        is_field = words[-1] in _FIELD_ENDINGS - {"policy"} or words[0].endswith("s")
+        prefixed = len(words) > 2 and term(words[1]) in ACTIONS
+        acts = term(words[0]) in _RARER_VERBS or prefixed or words[-1] in ("verification", "validation")
+        return Verbness.POSSIBLE if acts and not is_field else Verbness.NONE
     if words[0] in _ONLY_VERBS:
         return Verbness.SURE
     return Verbness.NONE if words[-1] in _FIELD_ENDINGS and words[0] in _ALSO_NOUNS else Verbness.LIKELY

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from ctx_audit.lint.text.directives import Directive, Force
+from ctx_audit.lint.text.directives import WAIVER, Directive, Force
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.scopes import same_occasion
 from ctx_audit.lint.text.sentences import Sentence
@@ -16,7 +17,8 @@ SAYING = frozenset(
     for word in vocabulary(
         "include mention give given state show shown provide share tell told quote add put offer display list reveal "
         "disclose discuss write written append end start begin open close finish sign contain say answer reply "
-        "respond present attach talk speak make name format keep be have output return express report volunteer"
+        "respond present attach talk speak make name format keep be have output return express report volunteer "
+        "structure bring"
     )
 )
 FILLER = terms_of(
@@ -24,7 +26,10 @@ FILLER = terms_of(
     "someone person end start top bottom beginning kind sort form type way off out up least clearly explicitly freely "
     "liberally plenty lot few couple short brief quick friendly relevant appropriate final"
 )
-_STYLE = terms_of("emoji markdown bullet table heading name jargon slang humour humor joke exclamation bold link list")
+_REPLY = terms_of("reply answer response message output conversation")
+_GESTURES = terms_of("apologise greet cite summarise thank")
+_FORMS = terms_of("emoji markdown bullet table heading bold list")
+_STYLE = _FORMS | terms_of("name jargon slang humour humor joke exclamation link")
 _LIGHT_HEADS = terms_of("estimate figure detail information info amount point mark formatting line")
 _ASKING = terms_of("ask request collect")
 _CALLING = terms_of("call invoke run use execute")
@@ -33,8 +38,10 @@ _POSITIONS = {
     "start": pattern(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
     "end": pattern(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
 }
-_MANNER = pattern(r" (?:up ?front|straight away|right away|early|in full|\w{4,}ly)$")
+_MANNER = pattern(r" (?:first|up ?front|straight away|right away|early|in full|\w{4,}ly)$")
 _LISTENERS = pattern(r"\b(?:customer|user|caller|client|person)s?'")
+_EVERY_TIME = pattern(r"\balways\b|\b(?:every|each) (?:reply|answer|response|message)")
+_ON_OCCASION = pattern(r"\b(?:for|about|on|over) (?!.*\b(?:not|that|which)\b)")
 _MOST_ALIKE = 20
 
 
@@ -77,11 +84,16 @@ def oppositions(directives: Iterable[Directive]) -> Iterator[Conflict]:
 
 
 def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) -> Conflict | None:
+    # `Apologise when there is an outage` against `Do not apologise for outages`.
+    if banned.rest and banned.rest <= order.case and not ban.case and _ON_OCCASION.search(ban.object):
+        ordered, order = ordered._replace(rest=banned.rest), replace(order, condition="")
     same = banned.terms == ordered.terms
     covers = banned.qualifiers <= ordered.qualifiers and (
         banned.rest == ordered.rest or _is_blanket(ban, banned, order)
     )
     if ban.sentence is order.sentence or not (same or covers) or (ban.case and ban.case != order.case):
+        return None
+    if order.force is not Force.REQUIRE and re.search(WAIVER, ban.sentence.plain):
         return None
     if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
         return None
@@ -90,29 +102,45 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
         return None
     # A rule followed at once by a narrower one is a rule and its exception.
     adjacent = ban.sentence.block is order.sentence.block and 0 <= order.sentence.start - ban.sentence.end <= 6
+    stressed = order.force is Force.REQUIRE and (
+        "never" in ban.sentence.plain or bool(_EVERY_TIME.search(order.sentence.plain))
+    )
     if ban.case != order.case:
         excepted = adjacent or re.search(r"\b(?:only|except\w*|however|but)\b", order.sentence.plain)
-        sure = order.force is Force.REQUIRE and ban.absolute
+        sure = stressed or (order.force is Force.REQUIRE and ban.absolute)
         return Conflict(order.sentence, ban.sentence, sure) if same and not excepted else None
     if not same and adjacent:
         return None
-    return Conflict(order.sentence, ban.sentence, same or (ban.absolute and order.absolute))
+    return Conflict(order.sentence, ban.sentence, same or stressed or (ban.absolute and order.absolute))
 
 
 def _is_blanket(ban: Directive, banned: _Topic, order: Directive) -> bool:
     """`Never send links` covers a link to anything, but `Never tell the customer X` allows X in a note."""
-    is_bare = not (banned.rest or "," in ban.object or terms_of(ban.object) & FILLER)
-    return is_bare and not re.search(r" (?:in|on|into) ", order.object)
+    is_bare = not (banned.rest or "," in ban.object or terms_of(ban.object) & FILLER - _REPLY)
+    place = re.search(r" (?:in|on|into) (.*)", order.object)
+    return is_bare and (not place or bool(terms_of(place[1]) & _REPLY))
 
 
 def _topics(directive: Directive) -> Iterator[_Topic]:
     """`Never mention prices or dates` has two."""
-    verb, text = directive.verb, directive.object
+    verb, text = directive.verb, directive.object.removeprefix("away ")
     # How something is to be done does not matter to a ban on doing it at all.
     text = text if directive.force is Force.FORBID else _MANNER.sub("", text)
     if second_verb := re.match(r"(?:or|and) (\w+) (.+)", text):
         yield from filter(None, (_topic(each, second_verb[2]) for each in (verb, second_verb[1])))
         return
+    # `Make every word count` says how, and names nothing to put in.
+    if verb == "make" and text.startswith(("every ", "each ")):
+        return
+    # `Give the steps as a list` asks for a list.
+    if directive.force is Force.REQUIRE and (form := re.search(r"\w (?:as|in|with|using) ([\w -]+)$", text)):
+        yield from (topic for topic in [_topic("use", form[1])] if topic and topic.head in _FORMS)
+    if by_name := re.search(r"(\w+) by (?:their )?((?:first |last )?name)\b", text):
+        yield from filter(
+            None, [_topic("use", f"their {by_name[1]} {by_name[2]}")] if directive.force is Force.REQUIRE else []
+        )
+    if stem(verb) == "sign" and (directive.force is Force.REQUIRE or not _content(text)):
+        yield _Topic("say", "sign", frozenset(), frozenset(), "", "")
     joiner = r",? (?:or|and|nor) |, " if directive.force is Force.FORBID else r",? and "
     parts = re.split(joiner, text)
     # `in tests or docs` does not divide the object.
@@ -127,11 +155,14 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
 def _topic(verb: str, text: str) -> _Topic | None:
     phrases = [terms for phrase in _PREPOSITION.split(f" {text} ") if (terms := _content(phrase))]
     act = "say" if not verb or stem(verb) in SAYING else "ask" if term(verb) in _ASKING else term(verb)
+    # `Make wine recommendations` is `Recommend wine`.
+    if act == "say" and phrases and len(phrases[0]) > 1 and phrases[0][-1] == term("recommend"):
+        act = phrases[0].pop()
     if term(verb) in _CALLING or verb.startswith("address"):
         act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
     elif act == "send" and phrases and _STYLE & set(phrases[0]):
         act = "say"
-    if act not in ("say", "ask", "use") and (not phrases or act in terms_of("apologise greet cite summarise")):
+    if act not in ("say", "ask", "use") and (not phrases or act in _GESTURES):
         phrases = [[act], *phrases] if phrases and phrases != [[term("source")]] else [[act]]
         act = "say"
     if not phrases:

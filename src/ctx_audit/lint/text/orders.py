@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from ctx_audit.lint.text.briefs import Brief, Wording
+from ctx_audit.lint.text.directives import is_imperative
 from ctx_audit.lint.text.mentions import NAME, TOOL, Mention
 from ctx_audit.lint.text.names import Verbness, case_style, unprefixed, verbness
 from ctx_audit.lint.text.patterns import pattern
@@ -27,7 +28,8 @@ _TOOL_AFTER = pattern(r"(?:\(\))? (?:mcp )?tool\b(?! (?:param|arg|result|output|
 _CALL_BEFORE = pattern(rf"\b(?:call|calling|invoke|invoking|calls? to):? {_LISTED}(?:the )?(?:function )?$")
 _PRESENTED = pattern(rf"\b(?:call|invoke|there is|tools?\b[^.;]* (?:is|are)):? {_LISTED}$")
 _CALL_AFTER = pattern(
-    r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked)"
+    r"(?: function)? (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?(?:called|invoked|run)"
+    r"| is the (?:one|tool) to (?:use|call)"
     r"|,? (?:so|and) (?:always )?call (?:it|that)\b"
 )
 _SUBJECT = pattern(
@@ -67,6 +69,14 @@ _FOR_A_TASK = pattern(
     r" to (?:see|check|find|look|get|fetch|search|retrieve|create|send|book|update|cancel|calculate|verify|record"
     r"|log)\b"
 )
+_INSTRUMENT = pattern(
+    r"(?:^\W*|[;:,] |\b(?:then|and|always|first|please|by|must|should) )(?:use|run|consult"
+    r"|(?!use )([a-z]+) (?:up )?(?:the|an?|their"
+    r"|it|them|each|every|that)\b[a-z' ]{0,40} (?:with|using|via|through|from)) $"
+    r"|\b(?:is|are|be) (?:done|made|handled) (?:with|using|via|through|by) $|\bgo(?:es)? through $"
+)
+_SOURCES = ("status", "db", "info", "details", "history")
+_FETCHING = pattern(r"\b(?:consult|run|(?:check|look|verify|get|fetch|confirm) [a-z' ]{1,40} (?:with|using|via)) $")
 _CLAUSE_START = pattern(r"(?:^\W*|[;:,] |\b(?:and|but|while) )(?:the )?$")
 _BEHIND_THE_SCENES = pattern(
     r"\b(?:jobs?|backend|nightly|staff|portal|scripts?|cron|webhooks?|internally|automatically|errors?|logs?|can be"
@@ -139,7 +149,8 @@ def _evidence(
         return _unless_example(mention, brief) if marked and (compound or not runs_code) else None
     if is_thing or _WRITTEN_WITH.search(before):
         return None
-    called = bool(_CALL_BEFORE.search(before) or _CALL_AFTER.match(after))
+    as_function = before.endswith(("use the ", "run the ")) and after.startswith(" function")
+    called = bool(as_function or _CALL_BEFORE.search(before) or _CALL_AFTER.match(after))
     is_title = mention.name[0].isupper() and "pascal" not in brief.toolset.styles and not acts
     called = called and not is_title and (compound or sentence.text[mention.start - 1] == "`")
     used = wording.stance(mention) is Stance.REQUIRE
@@ -148,12 +159,27 @@ def _evidence(
     self_evident = (
         acts is Verbness.SURE and in_style and not (sentence.tool or _BEHIND_THE_SCENES.search(sentence.plain))
     )
-    hinted = self_evident or used or listed or after.startswith("(") or is_subject or _STEP.search(before)
-    unlike_a_field = "_" in mention.name and not re.fullmatch(_THING, words_of(mention.name)[-1])
+    hinted = (
+        self_evident
+        or _is_instrument(mention)
+        or used
+        or listed
+        or after.startswith("(")
+        or is_subject
+        or _STEP.search(before)
+    )
+    unlike_a_field = "_" in mention.name and not re.fullmatch(f"{_THING}|at|on|by", words_of(mention.name)[-1])
     for_task = unlike_a_field and before.endswith(("use ", "run ")) and _FOR_A_TASK.match(after)
+    renamed = (
+        compound and in_style and not sentence.tool and _is_instrument(mention) and _replaces_a_tool(mention, brief)
+    )
+    # A doubtful verb needs more: `Use ...` and `Take it from ...` are said of fields too.
+    by_means = _is_instrument(mention) and not before.endswith(("use ", "from "))
+    if acts is Verbness.POSSIBLE and not (called or listed or by_means):
+        acts = Verbness.NONE
     in_roster = listed and compound and (listed > 2 or _under_tools_title(mention))
     variant = compound and hinted and brief.toolset.has_variant(mention.name)
-    if not (called or for_task or in_roster or variant or (acts and hinted)):
+    if not (called or for_task or renamed or in_roster or variant or (acts and hinted)):
         return None
     if (runs_code or terms_of(sentence.plain) & _ABOUT_CODE) and not (in_roster or variant):
         return Evidence.LIKELY if called and acts and not after.startswith("(") else None
@@ -162,6 +188,21 @@ def _evidence(
     if not (called or listed or variant or in_style):
         return Evidence.LIKELY
     return Evidence.LIKELY if sentence.tool and not (called or used) else _unless_example(mention, brief)
+
+
+def _is_instrument(mention: Mention) -> bool:
+    """Whether an instruction is to be carried out by means of it: `Take the deposit with ...`."""
+    found = _INSTRUMENT.search(mention.before[-120:])
+    return bool(found and (not found[1] or is_imperative(f"{found[1].removesuffix('ing')} the ")))
+
+
+def _replaces_a_tool(mention: Mention, brief: Brief) -> bool:
+    """Whether a tool about the same thing goes unmentioned, as it does after a renaming."""
+    unnamed = [name for name in brief.toolset.sharing_a_word(mention.name) if name not in brief.prompt.by_tool]
+    last = words_of(mention.name)[-1]
+    if verbness(mention.name):
+        return any(words_of(name)[-1] == last for name in unnamed)
+    return bool(unnamed and last in _SOURCES and _FETCHING.search(mention.before[-120:]))
 
 
 def _unless_example(mention: Mention, brief: Brief) -> Evidence:

@@ -10,7 +10,7 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.holdings import Holding, holdings_of
 from ctx_audit.lint.text.mentions import Mention
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import properties_of, required_of
+from ctx_audit.lint.text.schemas import choices_of, properties_of, required_of
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
 from ctx_audit.lint.text.toolset import only_reads, subject_of
@@ -42,10 +42,11 @@ _BETTER_DATA = pattern(
     r"\b(?:live|real[- ]time|today|up[- ]to[- ]date|out of date|outdated|stale|changes?|vary|varies|typical(?:ly)?"
     r"|usual(?:ly)?|approximate|rough|indicative)\b"
 )
+_QUANTITY = pattern(r"\d|\w[ -](?:hour|day|week|month|year)s?\b")
 _SOMEONES = pattern(r"\b(?:user|customer|caller|member)'s")
 _LIVE = terms_of(
     "live realtime today now latest temporary exception closure disruption delay remaining availability available free "
-    "upcoming recent unpaid outstanding owe special vacant tonight bought waiting pending left"
+    "upcoming recent unpaid outstanding owe special vacant tonight bought waiting pending left shift"
 )
 # A prompt can explain these, but cannot hold them unless they are filled in at run time.
 _READINGS = terms_of("status stock level balance queue weather forecast exchange temperature count")
@@ -57,7 +58,10 @@ _VAGUE = terms_of(
     "current standard profile summary overview table sheet card schedule guide reference text store shop business "
     "company when"
 )
+_EMPTY = READING_VERBS | PADDING | _VAGUE
 _TIMES = terms_of("hours times open")
+_PLAIN_TITLE = terms_of("where find how much things reach get touch visit key fact good know useful quick")
+_TERMS = terms_of("policy terms conditions")
 _ABOUT_TOOLS = terms_of("tool capability function example")
 _MOST_ALIKE, _MOST_CANDIDATES = 30, 8
 
@@ -102,32 +106,57 @@ def _fit(tool: Tool, holding: Holding) -> float:
     title = holding.title_terms
     if subject & _TIMES and (len(title & _TIMES) > 1 or title & _TIMES & (subject | described)):
         title |= _TIMES
+    # Statements under `Warranty` are its terms.
+    if holding.section and holding.is_statements and _QUANTITY.search(holding.text):
+        title |= _TERMS
     own_title = holding.title_terms - PADDING - _VAGUE - _TIMES if holding.section else frozenset()
     shared = described & (holding.terms | title)
     covered = len(shared) / len(described) if described else 0
     # Sentences under `Orders` are about orders; they are not the orders.
     if not subject or not (holding.is_table or is_reference or (holding.section and len(subject) > 1)):
         return 0
-    if subject <= title and (holding.section or is_reference or len(title) <= len(subject) + 4):
+    if (
+        subject <= title
+        and subject & (holding.title_terms | _TIMES)
+        and (holding.section or is_reference or len(title) <= len(subject) + 4)
+    ):
         return (1.3 if own_title - subject - described else 2) + covered
     if own_title - _PERSON and own_title <= subject | described and holding.is_table:
-        names_the_rest = subject <= holding.terms | _VAGUE
+        # `What we accept` leaves the noun open.
+        names_the_rest = subject <= holding.terms | _VAGUE or holding.title.lower().startswith(("what ", "who "))
         if (own_title & subject or is_reference) and (names_the_rest or covered >= 0.75):
             return 1.6 + covered
+    if holding.is_table and len(subject_of(tool)) == 1 and _is_about(tool, holding):
+        return 2
+    # No title names it, but its values are of the kind, and it speaks of all else that the tool does.
+    of_the_kind = subject & holding.kind_terms and subject <= holding.terms and not own_title - _PLAIN_TITLE - described
+    if of_the_kind and covered >= 0.75 and len(shared) >= 2 and (holding.section or shared - holding.kind_terms):
+        return 1.25 + covered
     listed = described & holding.entry_terms
     lists_the_same = holding.is_table and len(listed) >= max(3, 0.6 * len(described)) and len(holding.sentences) <= 40
     return 1.25 + covered if lists_the_same and not properties_of(tool.schema) else 0
 
 
+def _is_about(tool: Tool, holding: Holding) -> bool:
+    """Whether the title is the first thing that the description says is returned, whatever the tool is called."""
+    returned = re.split(r"[,.:(]| (?:and|with) ", re.sub(r"\w+'s ", "", tool.description[:120]))[0]
+    return terms_of(returned) - _EMPTY == holding.title_terms - _EMPTY != frozenset()
+
+
 @lru_cache(maxsize=1024)
 def _described(tool: Tool) -> frozenset[str]:
-    return terms_of(tool.description[:300]) - READING_VERBS - PADDING - _VAGUE
+    return terms_of(tool.description[:300]) - _EMPTY
 
 
 def _goes_beyond(tool: Tool, holding: Holding, mentions: list[Mention]) -> bool:
     subject = subject_of(tool)
     # The prompt's user has one record, and a week has seven days; any other key may reach what the prompt lacks.
-    for key in map(terms_of, required_of(tool.schema)):
+    for name in required_of(tool.schema):
+        key, choices = terms_of(name), choices_of(properties_of(tool.schema).get(name))
+        if (choices and terms_of(" ".join(choices)) <= holding.terms) or (
+            key == holding.row_key and not key & _IDENTITY
+        ):
+            continue
         own_record = key <= subject | _IDENTITY and subject & _PERSON and holding.is_record
         if not own_record and not (key <= terms_of("day weekday week") and subject & _TIMES):
             return True

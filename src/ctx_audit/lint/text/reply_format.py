@@ -27,13 +27,31 @@ _FIELD_LIST = pattern(
 _FILLED_IN = pattern(r"\b(?:put|give|write|set|fill|report|place|record|include|add)\b(?:(?!\bfrom\b)[^;])* the $")
 _WANTS_JSON = pattern(r"^(?:(?!\b(?:not|rather|instead|no)\b).)*json")
 _SHAPES = terms_of(
-    "format table list paragraph sentence document report heading one two three block output code line row"
+    "format table list paragraph sentence document report heading one two three block output code line row "
+    "letter essay narrative"
+)
+_SHAPES_REPLY = pattern(
+    r"(?:always |please )?(?:(?:your|the|every|each) (?:final |whole |entire )?(?:reply|answer|response|output) "
+    r"(?:should|must) (?:always )?be|reply|respond|answer|\w+ your (?:final )?(\w+)) "
+    r"(?:(?:in|as|with|using|only|an?|formatted|written|(?:\w+ )?(?:letter|essay|report)) )*$"
+)
+_AS_TEXT = pattern(
+    r"(?:reply|respond|answer|\w+ your (?:reply|answer|response)s?) (?:in|with|as) "
+    r"((?:[\w-]+,? ){0,5}(?:sentences?|paragraphs?)|(?:natural|ordinary) language|an? comma-separated list\b.*)"
+    r"|(?:start|begin|end|finish) (?:your|each|every) (?:reply|answer|response) with .*"
+)
+_PARTS = terms_of("reasoning thinking thoughts notes comments explanation rationale justification")
+_TEXT_FIELDS = terms_of("reply answer response message text content body explanation")
+_ONE_VALUE = pattern(
+    r"(?:reply|respond|answer|output|return) (?:with )?(?:only "
+    r"|just )?(the (?:(?!\band\b)[\w ])+),? (?:and )?nothing else"
 )
 _WHOLE_REPLY = pattern(
     r"(?:reply|respond|answer|output|return|\w+ (?:your|the|each|every) (?:final )?(?:reply|answer|response|output"
-    r"|result)) (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one )?(?:single |numbered |short "
+    r"|result)) (?:with |in |as |inside )?(?:just |only )?(?P<shape>(?:an? |one |(?<=just )the "
+    r"|(?<=only )the )?(?:single |numbered |short "
     r"|plain )*(?:word|number|letter|table|list|(?:the word )?yes or no)|an? (?:\w+ )?paragraph"
-    r"|<\w+>(?: ?</\w+>)? tags?)(?: and nothing else)?"
+    r"|<\w+>(?: ?</\w+>)? tags?)(?: and nothing else| only|[:,] .*| \(.*)?"
 )
 _ALTERNATIVES = pattern(
     r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?"""
@@ -86,9 +104,19 @@ def _other_format(directive: Directive, inner: str) -> str | None:
         return None
     if re.search(r"\b(?:not|rather than|instead of) (?:in |as )?json$", directive.object):
         return "forbids JSON"
-    for choice in choices_in(directive):
-        if choice.subject in ("format", "layout") and not choice.scope - _SHAPES and choice.words not in inner:
+    for choice in () if terms_of(" ".join(directive.object.split()[:2])) & _PARTS else choices_in(directive):
+        # `Write your review in ...` is about the whole reply, unless the schema has a field for the review.
+        opening = _SHAPES_REPLY.match(directive.sentence.plain.partition(choice.words)[0])
+        is_whole = (opening and not terms_of(opening[1] or "") & terms_of(inner)) or choice.scope <= _SHAPES
+        if choice.subject in ("format", "layout") and is_whole and choice.words not in inner:
             return f"asks for {choice.words}"
+    # A field for the reply's text can hold any of these.
+    as_text = _AS_TEXT.fullmatch(f"{directive.verb} {directive.object}")
+    if as_text and not terms_of(inner) & _TEXT_FIELDS and not re.search(r"json|[{}\[]|brace|bracket", as_text[0]):
+        return f"asks for {as_text[1] or 'text around the data'}"
+    alone = _ONE_VALUE.match(directive.sentence.plain)
+    if alone and not re.search(r"json|object|schema|field|result|data|structure", alone[1]):
+        return f"asks for {alone[1]} alone"
     whole = _WHOLE_REPLY.fullmatch(f"{directive.verb} {directive.object}")
     return f"asks for {whole['shape']}" if whole else None
 

@@ -34,7 +34,8 @@ EMPHASIS = (
 NEVER = (
     r"(?:(?:(?:is|are) )?(?:(?:not|never|no longer) (?:allowed|permitted|authori[sz]ed|supposed|meant|able) to"
     r"|(?:forbidden|prohibited|banned|barred) (?:to|from))|(?:no|not have) (?:permission|authority) to"
-    r"|(?:(?:must|should|shall|may|can|will|are to) )?never|(?:do|must|should|shall|may|can|will|are|is) not|dont"
+    r"|(?:(?:must|should|shall|may|can|will|are to|are) )?never(?: to)?|(?:do|must|should|shall|may|can|will|are"
+    r"|is) not|dont"
     r"|no longer|avoid|refrain from|stop|not to|(?:nobody|no one) (?:may|should|is (?:allowed )?to)"
     r"|no (?:situation|case|circumstances?) (?:in which|where) you (?:should|may|can|need to)"
     r"|(?:under no circumstances?|on no account|at no (?:time|point)|in no (?:case|event)),?"
@@ -45,7 +46,8 @@ _OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:?
 _BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
 _BAN_BEFORE = pattern(
     rf"\b(?:{_BAN_VERB}:?|(?<!not )(?<!never )(?:avoid|ignore|disregard)|never|no|no (?:calls? to|use of)|hands off"
-    rf"|(?:stay|keep|steer) (?:away from|clear of)) {_OBJECT}"
+    rf"|(?:stay|keep|steer) (?:away from|clear of)|(?:may|can|free to) {_CALL} (?:any|every|all)[a-z ]{{0,20}},?"
+    rf" (?:except(?: for)?|but|other than|apart from)) {_OBJECT}"
 )
 BANNED = (
     r"(?:off[- ]limits|forbidden|prohibited|banned|disallowed|disabled|deprecated|retired|blocked|out of bounds"
@@ -55,6 +57,7 @@ BANNED = (
 _SUBJECT_REST = rf"(?:\(\))?(?: {_KIND})?(?:(?:,? (?:or|and|nor) |, )(?:the )?{_ANY})*(?: {_KIND})?"
 _PASSIVE_BAN = (
     rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
+    rf"|(?:is|are) not (?:something|a tool|one) (?:that )?you (?:may|can|should|are (?:allowed|permitted) to) {_CALL}"
     rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{BANNED})"
 )
 _BAN_AFTER = pattern(
@@ -76,7 +79,7 @@ _INLINE_LIST = pattern(rf"(.*): {_OTHERS}$")
 # What may follow a ban and leave it whole: emphasis, then the end, a reason or an alternative.
 _OUTRIGHT = pattern(
     rf"{_SUBJECT_REST}(?:,? (?:{EMPHASIS}|any ?more|any longer|yourself|please|here|now|for now|from now on|entirely"
-    r"|altogether|completely|(?:in|from) (?:the )?chat|by (?:you|the \w+)|(?:to|for) you|until further notice"
+    r"|altogether|completely|(?:in|from) (?:the )?chat|by (?:you|th(?:e|is) \w+)|(?:to|for) you|until further notice"
     r"|going forward|either|(?:in|on|for|from|during) this (?:\w+ )?(?:deployment|conversation|chat|session|channel"
     r"|environment|role|assistant|agent)))*(?:\W*$|[.!;:)]| ?[|(\u2014]| --? |,? (?:because|since|as (?!a\b|an\b"
     r"|the first)|even\b|not even|no matter|regardless|whatever|whoever|however|which|so\b|and (?:must|should|will"
@@ -97,12 +100,12 @@ _NEGATIVE_AFTER = pattern(
 )
 _PREREQUISITE = pattern(rf"\b(?:never|not)\b.*\b(?:without|before|until)(?: first| you(?: have)?)? (?:\w+ )?{_OBJECT}")
 _DOUBLE_NEGATIVE = pattern(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_CALL}|skip|ignore) {_OBJECT}")
-_GERUND = pattern(rf"(?:^|[:;.] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
+_GERUND = pattern(rf"(?:^|[:;.,] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
 _INVERTED = pattern(rf"\b(?:no circumstances?|no account|no time),? (?:is|should|may|must) {_OBJECT}")
 _TO_BE_CALLED = pattern(rf"{_SUBJECT_REST} (?:ever )?(?:to )?be {_CALLED}")
 _SET_ASIDE = pattern(rf"\b(?:leave|treat|consider) {_OBJECT}")
 _AS_BANNED = pattern(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
-_BAN_BY_MEANS = pattern(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,4}})(?:with|through|via|using) {_OBJECT}")
+_BAN_BY_MEANS = pattern(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,6}})(?:(?:with|through|via|using|by calling) |\(){_OBJECT}")
 _STRESSED = pattern(rf"\b(?:{EMPHASIS}|no circumstances)\b")
 _CALL_BEFORE = pattern(rf"\b(?:{_CALL}|with|via|through|try|consult|(?:done|handled|made) by):? {_OBJECT}")
 _CALL_AFTER = pattern(rf"{_SUBJECT_REST} (?:must|should|has to|needs to|is to|is)(?: always)? (?:be )?{_CALLED}")
@@ -165,11 +168,16 @@ def _ban(mention: Mention, before: str, named_next: bool) -> tuple[str, str] | N
             return before[: found.start()], after[verdict.end() :]
     # `Never refund anyone through issue_refund` leaves the tool nothing to do.
     if mention.tool and (found := _BAN_BY_MEANS.search(before)):
-        deed = terms_of(found["deed"]) - terms_of("make anyone anything people customer user")
-        return (before[: found.start()], after) if deed <= set(name_terms(mention.tool.name)) else None
+        deed = terms_of(found["deed"]) - terms_of("make anyone anything people customer user message yourself")
+        # A description with alternatives leaves the tool the others.
+        described = "" if re.search(r",| or ", mention.tool.description) else mention.tool.description
+        purpose = terms_of(described).union(name_terms(mention.tool.name))
+        return (before[: found.start()], after.removeprefix(")")) if deed <= purpose else None
     ordered = _CALL_BEFORE.search(before) and not _GERUND.search(before)
     if not ordered and (found := _BAN_AFTER.match(after)):
         return before, after[found.end() :]
+    # `We had trouble with X` orders nothing.
+    ordered = ordered and not re.match(r"(?:we|i|there)\b.* with $", before)
     if not ordered and (found := _BAN_BY_PRONOUN.search(after)) and TOOL not in after[: found.start()]:
         return before + after[: found.start()], after[found.end() :]
     if (inline := _INLINE_LIST.match(before)) and _BAN_TITLE.search(inline[1]):

@@ -54,8 +54,12 @@ class Toolset:
         return None if tool and name.startswith("mcp__") and tool.name.startswith("mcp__") else tool
 
     def near(self, name: str) -> str | None:
+        return nearest(name, self.sharing_a_word(name))
+
+    def sharing_a_word(self, name: str) -> list[str]:
+        """The few tools whose names have most in common with it."""
         shared = Counter(other for word in name_terms(name) for other in self._by_term.get(word, [])[:_MOST_ALIKE])
-        return nearest(name, [other for other, _ in shared.most_common(5)])
+        return [other for other, _ in shared.most_common(5)]
 
     def has_variant(self, name: str) -> bool:
         """Whether a tool's name has the same words, give or take order, number, a synonym or a version."""

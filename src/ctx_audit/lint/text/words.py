@@ -24,7 +24,7 @@ STOP_WORDS = vocabulary(
 # Each group reduces to its first word.
 _SYNONYMS = (
     "get fetch retrieve read load lookup look obtain return show view display pull give provide report",
-    "search find query locate",
+    "search find finder query locate",
     "create add make register raise",
     "delete remove erase destroy drop",
     "update edit modify change amend alter",
@@ -36,6 +36,7 @@ _SYNONYMS = (
     "document doc documentation article",
     "stock inventory",
     "parcel shipment",
+    "delivery deliver shipping postage",
     "facility amenity",
     "policy rule",
     "catalog catalogue",
