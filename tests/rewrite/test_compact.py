@@ -255,3 +255,10 @@ def test_the_report_says_what_was_assumed_and_not_counted(project):
     body = {"input": [{"role": "user", "content": "And now?"}], "previous_response_id": "resp_1", "model": "ours"}
     run = cli("compact", write("request.json", body), "--budget", "100", "--output", "out.json")
     assert "ours" in run.out and "not counted" in run.out
+
+
+def test_a_cache_mark_that_goes_with_its_turn_is_reported():
+    body = chat("anthropic")
+    body["messages"][1]["content"][0]["cache_control"] = {"type": "ephemeral"}
+    assert any("cache mark" in notice for notice in ctx_audit.compact(body, size(body) // 2).notices)
+    assert not any("cache mark" in notice for notice in ctx_audit.compact(body, size(body)).notices)

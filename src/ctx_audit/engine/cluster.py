@@ -47,7 +47,9 @@ def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise AuditError("--scheduler needs the extra `fleet`: pip install 'ctx-audit[fleet]'") from None
+        raise AuditError(
+            "--scheduler needs the extra `fleet`: pip install '.[fleet]' in a clone of ctx-audit"
+        ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     dask: Any = distributed
     try:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
+from ctx_audit.readers.input_file import InputFile
+
 _DOCUMENT_SUFFIXES = (".json", ".yaml", ".yml")
 _LOG_SUFFIXES = (".jsonl", ".ndjson", ".har", ".traj", ".json.gz", ".jsonl.gz", ".ndjson.gz", ".har.gz")
 _PROMPT_SUFFIXES = (".prompt", ".prompty", ".mdc", ".instructions.md", ".agent.md", "skill.md")
@@ -78,7 +80,7 @@ class Siblings:
 
 def stem_of(path: str) -> str:
     """What coach.prompt.md, coach_prompt.md and coach-tools.json share."""
-    return re.sub(r"(?<=.)[_-](?:(?:system[_-])?prompt|system|tools)$", "", os.path.basename(path).split(".")[0])
+    return re.sub(r"(?<=.)[_-](?:(?:system[_-])?prompt|system|tools)$", "", InputFile(path).stem)
 
 
 def holds_test_data(folders: Sequence[str]) -> bool:

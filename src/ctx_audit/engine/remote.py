@@ -42,7 +42,9 @@ def _filesystem(url: str) -> Iterator[tuple[Any, str]]:
     try:
         from fsspec.core import url_to_fs
     except ImportError:
-        raise AuditError("reading a URL needs the extra `fleet`: pip install 'ctx-audit[fleet]'", url) from None
+        raise AuditError(
+            "reading a URL needs the extra `fleet`: pip install '.[fleet]' in a clone of ctx-audit", url
+        ) from None
     try:
         yield url_to_fs(url)
     except (FileNotFoundError, KeyError):

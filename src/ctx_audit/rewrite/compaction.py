@@ -39,7 +39,7 @@ class Compaction:
     cache_lost: int = 0  # tokens that a warm cache would have to write again
     calls_to_repay: int | None = None  # that loss; None without one, or without prices
     offloaded: dict[Path, str] = field(default_factory=dict)  # files that the request now refers to
-    notices: tuple[str, ...] = ()  # why the counts are less than exact
+    notices: tuple[str, ...] = ()  # why the counts are less than exact, and a cache mark that was lost
 
     def save_offloaded(self) -> None:
         for path, text in self.offloaded.items():
@@ -76,7 +76,7 @@ def compact_request(
         cache_lost=after - cached,
         calls_to_repay=_calls_to_repay(meter.model, before, after, cached),
         offloaded={path: text for path, text in tiers.offloaded.items() if _refers_to(result.call, path)},
-        notices=_notices(meter, result.call),
+        notices=_notices(meter, request.call, result.call),
     )
 
 
@@ -150,9 +150,15 @@ class _Tiers:
         self.savings[tier] = self.savings.get(tier, 0) + self.draft.make(chosen)
 
 
-def _notices(meter: Meter, call: Call) -> tuple[str, ...]:
-    unknown = listed(meter.unknown(call))
-    return tuple(filter(None, (meter.model.notice, meter.notice, unknown and f"not counted: {unknown}")))
+def _notices(meter: Meter, before: Call, after: Call) -> tuple[str, ...]:
+    unknown = listed(meter.unknown(after))
+    lost_mark = _marks_history(before) and not _marks_history(after)
+    unmarked = "the history's cache mark went with what was cut; mark the newest message" if lost_mark else ""
+    return tuple(filter(None, (meter.model.notice, meter.notice, unknown and f"not counted: {unknown}", unmarked)))
+
+
+def _marks_history(call: Call) -> bool:
+    return any(mark.position > len(call.head) for mark in call.marks)
 
 
 def _shared_blocks(before: Call, after: Call) -> int:

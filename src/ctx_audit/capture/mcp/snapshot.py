@@ -26,7 +26,7 @@ def take_snapshot(
     try:
         from ctx_audit.capture.mcp.asking import ask
     except ImportError:
-        raise AuditError("this command needs the MCP SDK: pip install 'ctx-audit[mcp]'") from None
+        raise AuditError("this command needs the MCP SDK: pip install '.[mcp]' in a clone of ctx-audit") from None
     answers = ask(servers, timeout)
     said: dict[str, Any] = {}
     for server in servers:
