@@ -11,6 +11,8 @@ from ctx_audit.lint.text.toolset import only_reads
 from ctx_audit.plugin import Context, Facts, Finding, Location, Origin, rule
 
 _BANNED_ACTION = pattern(r"\b(?:never|(?:do|must|may|can) not|not (?:allowed|permitted) to) ((?:[a-z]+ ?){2,4})")
+# Offered on purpose, where an API or a framework needs some tool.
+_PLACEHOLDER = pattern(r"_*(?:no_?op|invalid|dummy|placeholder)(?:_tool)?_*")
 
 
 @rule("clash/forbidden-tool", specificity=2)
@@ -72,7 +74,7 @@ def _bans(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
             :1
         ]
     for sentence in brief.descriptions.sentences:
-        if sentence.tool and bans_itself(sentence):
+        if sentence.tool and bans_itself(sentence) and not _PLACEHOLDER.fullmatch(sentence.tool.name):
             yield sentence.tool.name, sentence, sentence.whole
     yield from _banned_actions(brief)
 

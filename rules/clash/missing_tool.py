@@ -62,6 +62,9 @@ def _knows_every_tool(brief: Brief) -> bool:
     # With no tools at all, a prompt that names some has its own way of calling them.
     if not call.all_tools_known or not tools or call.settings.get("mcp_servers"):
         return False
+    # A lone definition with no prompt is one file of a set.
+    if len(tools) == 1 and not brief.blocks:
+        return False
     return not any(
         tool.builtin.startswith(("mcp", "namespace")) or _FINDS_TOOLS.search(folded(tool.name)) for tool in tools
     )

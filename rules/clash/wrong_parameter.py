@@ -82,7 +82,7 @@ def _wrong_names(arguments: list[Argument], block: Block) -> Finding:
 def _wrong_value(argument: Argument, block: Block) -> Iterator[Finding]:
     tool, name, value = argument.tool, argument.name, argument.value
     choices = choices_of(properties_of(tool.schema).get(name))
-    if value and choices and value not in choices and value != name:
+    if value and choices and value not in choices and name not in (value, *value.split()):
         near = nearest(value, choices)
         yield Finding(
             message=f"{name} of {tool.name} cannot be {value}" + (f"; did you mean {near}?" if near else ""),

@@ -40,6 +40,8 @@ def oversized(
     subject = (
         "the instructions loaded at the start take" if context.kind is Kind.INSTRUCTIONS else "the system prompt takes"
     )
+    if context.loads_when:
+        subject = "the instructions take"
     yield Finding(
         message=f"{subject} {tokens:,} tokens",
         help="keep what every call needs, and move reference material to where it is read on demand",
@@ -49,7 +51,7 @@ def oversized(
             )
             for part, size in sizes.most_common(3)
         ],
-        severity=severity_by_stake(excess) if tokens > most_tokens else Severity.NOTE,
+        severity=severity_by_stake(excess) if tokens > most_tokens and not context.loads_when else Severity.NOTE,
         tokens=excess,
         stake=f"{excess:,} tokens a call over {limit:,}{facts.priced(facts.model.input_cost(excess))}",
         key=context.name,

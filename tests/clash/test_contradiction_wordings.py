@@ -82,6 +82,7 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Vague request — no search term or URL — return blocked.", "List each URL once."),
     ("Make every word count.", "Do not include word count in your response."),
     ("If you are not sure, use your tools.", "Never call tools that are not provided."),
     ("You may confirm the ring size.", "There is no need to confirm the ring size."),
@@ -178,6 +179,7 @@ AGAINST_SCHEMA = [
 ]
 
 WITH_SCHEMA = [
+    "Return a JSON object with the same FilmReview structure.",
     "Write your explanation in plain text.",
     "Reply in JSON.",
     "Write the summary in plain text.",

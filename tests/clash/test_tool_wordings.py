@@ -189,6 +189,8 @@ WRONG_PARAMETERS = [
 ]
 
 NEAR_MISSES = [
+    "For billing, call transfer_to_billing_agent.",
+    "Use escalate with count_words.",
     "Take the address from `ship_address`.",
     "Orders with `credit_hold` cannot ship.",
     "Use `expires_at` to calculate the days left.",
@@ -308,3 +310,8 @@ def test_a_parameter_that_the_tool_lacks(warned, prompt):
 @pytest.mark.parametrize("prompt", NEAR_MISSES)
 def test_a_near_miss_is_quiet(warned, prompt):
     assert warned(prompt, TOOLS) == set()
+
+
+def test_a_placeholder_may_forbid_itself(warned):
+    assert warned("Help.", ["_noop() Do not call this tool."]) == set()
+    assert warned("Help.", ["wipe_disk() Do not call this tool."]) == {"forbidden-tool"}

@@ -181,7 +181,9 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     tied = bool(earlier or directed or re.search(r"\bpass", before))
     value = _SET_TO.match(sentence.text, mention.end)
     tied = tied or _resembles_a_parameter(mention, tool) or _takes_its_value(mention, tool)
-    sure = named or (tied and not is_result and not sentence.tool)
+    is_operation = not (mention.quoted or assigned) and verbness(mention.name) >= Verbness.LIKELY
+    is_operation = is_operation and not _resembles_a_parameter(mention, tool)
+    sure = named or (tied and not (is_result or is_operation or sentence.tool))
     return (
         Argument(tool, mention.name, mention.origin, value[1] if value else None, sure)
         if sure or tied or not sentence.tool

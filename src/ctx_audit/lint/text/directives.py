@@ -100,6 +100,7 @@ _NEGATIVE_TITLE = pattern(
     r"(?: (?:actions?|behaviou?rs?|things))?|anti ?patterns?|mistakes|pitfalls)\W*$"
 )
 _BY_DOING = pattern(r"^(?:start|begin|open|end|close|finish) (?:\w+ ){0,3}by (?=\w+ing )")
+_ASIDE = pattern(r"\u2014 ?no [^\u2014]+\u2014")  # it describes a case, and bans nothing
 _LONGEST = 300
 
 
@@ -136,7 +137,7 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
     shared = label if opens_case(label) else ""
     if text.endswith((":", "?")):
         return
-    shared, text = _opening_case(text, shared)
+    shared, text = _opening_case(_ASIDE.sub(" \u2014 ", text), shared)
     antecedent = ""
     for part in _CLAUSE_BREAK.split(text):
         shared, clause = _opening_case(part, shared)

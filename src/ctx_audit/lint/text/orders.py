@@ -82,6 +82,7 @@ _BEHIND_THE_SCENES = pattern(
     r"\b(?:jobs?|backend|nightly|staff|portal|scripts?|cron|webhooks?|internally|automatically|errors?|logs?|can be"
     r"|statuses|values|gone|removed|retired|menu|screen|developers?)\b"
 )
+_NOT_FOR_THE_MODEL = pattern(r"(?:never|not) (?:call|use|invoke) (?:these|them)(?: tools)? directly", re.I)
 _TOOL_TITLE = pattern(r"\b(?:tools?|functions)\b")
 _ITEM_START = pattern(r"\W*(?:tool name=)?$")
 _ABOUT_CODE = terms_of("python javascript typescript sql snippet sdk library codebase script shell terminal repository")
@@ -89,7 +90,7 @@ _RUNS_CODE = pattern(
     r"\b(?:bash|shell|exec|python|interpreter|sql|editor|repl|code execution|apply patch|(?:write|edit|read) file)\b"
     r"|\b(?:run|execute) (?:in )?(?:code|command|terminal|script)|^terminal$"
 )
-_NOT_A_NAME = pattern(r"[./:]|^[A-Z\d_]+$|^(?:tool|function)_|_$")
+_NOT_A_NAME = pattern(r"[./:]|^[A-Z\d_]+$|^(?:tool|function)_|_$|^transfer_to_\w*agent$")
 
 
 def ordered_names(brief: Brief) -> Iterator[tuple[Mention, Evidence]]:
@@ -130,6 +131,12 @@ def _may_be_order(mention: Mention, wording: Wording) -> bool:
     if _NOT_A_NAME.search(name) or mention.in_longer_code or re.search("arg|param|input|field", mention.column):
         return False
     if mention.sentence.form is Form.CODE and not _slot(mention):
+        return False
+    sentence = mention.sentence
+    above = max(sentence.section.start if sentence.section else 0, sentence.start - 1500)
+    if _NOT_FOR_THE_MODEL.search(sentence.block.text, above, sentence.start):
+        return False
+    if mention.before.endswith(f"{TOOL} with "):
         return False
     if wording.stance(mention) in (Stance.FORBID, Stance.LIMIT):
         return False

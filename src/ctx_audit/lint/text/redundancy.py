@@ -62,7 +62,7 @@ _EMPTY = READING_VERBS | PADDING | _VAGUE
 _TIMES = terms_of("hours times open")
 _PLAIN_TITLE = terms_of("where find how much things reach get touch visit key fact good know useful quick")
 _TERMS = terms_of("policy terms conditions")
-_ABOUT_TOOLS = terms_of("tool capability function example")
+_ABOUT_TOOLS = terms_of("tool capability function example operation instruction use")
 _MOST_ALIKE, _MOST_CANDIDATES = 30, 8
 
 

@@ -108,6 +108,9 @@ def _other_format(directive: Directive, inner: str) -> str | None:
         # `Write your review in ...` is about the whole reply, unless the schema has a field for the review.
         opening = _SHAPES_REPLY.match(directive.sentence.plain.partition(choice.words)[0])
         is_whole = (opening and not terms_of(opening[1] or "") & terms_of(inner)) or choice.scope <= _SHAPES
+        # A bare `Plain text only` is about the field that holds the text.
+        if not opening and choice.words in ("plain text", "markdown") and terms_of(inner) & _TEXT_FIELDS:
+            continue
         if choice.subject in ("format", "layout") and is_whole and choice.words not in inner:
             return f"asks for {choice.words}"
     # A field for the reply's text can hold any of these.
@@ -148,7 +151,13 @@ def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]
             is_value = (
                 re.search(r"(?:\b(?:to|is|be|of|or|either|from)|[(=]) ?$", mention.before) or "(" in mention.before
             )
-            if mention.name.isidentifier() and not is_value and mention.name not in ("null", "true", "false"):
+            is_value = is_value or "one of" in mention.before or "[" in mention.before
+            is_type = re.match(r" (?:structure|schema|format|model|type|object)\b", mention.after)
+            if (
+                mention.name.isidentifier()
+                and not (is_value or is_type)
+                and mention.name not in ("null", "true", "false")
+            ):
                 yield mention.name, sentence.start + mention.start
         if bare := _FIELD_LIST.search(sentence.text):
             words = re.compile(r"\b(?!and\b)\w+").finditer(sentence.text, *bare.span(1))
