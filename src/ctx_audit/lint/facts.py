@@ -49,9 +49,9 @@ class Facts:
 
     def billed_input(self, call: Call) -> int | None:
         """What the log says that a call took, unless the run asks about another model."""
-        model = self.settings.model
-        same_model = not model or (call.model and self._meter(call.model).model.id == self.model.id)
-        return call.usage.input if call.usage and call.usage.input and same_model else None
+        if call.usage is None or (self.settings.model and call.model not in self._same_model):
+            return None
+        return call.usage.input or None
 
     def size(self, call: Call) -> int:
         """A call's tokens: billed where the log says, else counted."""
@@ -105,6 +105,12 @@ class Facts:
         if analysis not in self._analyses:
             self._analyses[analysis] = analysis(self.context, self)
         return cast(_Result, self._analyses[analysis])
+
+    @cached_property
+    def _same_model(self) -> set[str]:
+        """The ways in which the calls spell the run's model."""
+        spellings = {call.model for call in self.context.log or self.context.calls if call.model}
+        return {name for name in spellings if resolve_model(name, self.settings.model_overrides).id == self.model.id}
 
     def _meter(self, model: str | None) -> Meter:
         key = (Meter, model)

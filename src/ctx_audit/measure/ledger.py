@@ -76,7 +76,7 @@ class Ledger:
             tokens += frame.ahead_of_system
             tokens += sum([self.content(block.content) for block in instructions[: end - len(call.tools)]])
         if end > head:
-            tally = self._tally(call.history.first(end - head))
+            tally = whole if position is None else self._tally(call.history.first(end - head))
             dropped = 0 if self._framing.model.keeps_thinking else min(tally.thinking, whole.earlier_thinking)
             tokens += frame.ahead_of_history + tally.tokens + tally.replies * frame.each_reply - dropped
             if loaded := tally.extras.loaded:
@@ -106,10 +106,11 @@ class Ledger:
             link = link.parent
         tally = self._links.get(link) or _Tally()
         tokens, thinking, earlier_thinking, replies, extras = tally
+        count, ahead_of = self.content, self._framing.ahead_of
         for link, block, parent in reversed(pending):
             content = block.content
-            size = self.content(content)
-            tokens += size + self._framing.ahead_of(block, parent)
+            size = count(content)
+            tokens += size + ahead_of(block, parent)
             replies += block.role is Role.ASSISTANT and block.opens_message and type(content) is Text and size > 0
             if isinstance(content, Thinking):
                 thinking += size

@@ -120,6 +120,8 @@ class ToolResult:
 
     @property
     def text(self) -> str:
+        if len(self.parts) == 1 and isinstance(only := self.parts[0], Text):
+            return only.text
         return "\n".join([part.text for part in self.parts if isinstance(part, Text)])
 
 

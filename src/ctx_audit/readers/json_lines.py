@@ -38,7 +38,8 @@ def json_lines(lines: Iterator[tuple[int, bytes]], path: str, problems: list[Pro
 
 def _record(line: bytes, path: str, number: int) -> Any:
     try:
-        return from_json(line)  # twice as fast as the standard parser, which takes more and explains itself better
+        # Twice as fast as the standard parser, which takes more and explains itself better.
+        return from_json(line, cache_mode="keys")
     except ValueError:
         pass
     try:

@@ -33,6 +33,7 @@ def rows_by_call(context: Context, facts: Facts) -> dict[Call, "Row"]:
 def prices_by_call(context: Context, facts: Facts) -> dict[Call, CallPrices]:
     """As billed, else as replayed."""
     prices = {}
+    cached_prices: dict[tuple[str, bool], float] = {}
     is_lone = len(context.calls) == 1
     for call, row in facts.shared(rows_by_call).items():
         usage, model = row.usage, facts.meter_of(call).model
@@ -40,7 +41,9 @@ def prices_by_call(context: Context, facts: Facts) -> dict[Call, CallPrices]:
             usage = Usage(usage.input, usage.cache_write)
         size, read, written, _, written_long = usage
         size, read = size or 1, min(read or 0, size)
-        cached_price = (model.price(Usage(size, size)) or 0) / size
+        tier = (model.id, model.tier is not None and size > model.tier[0])
+        if (cached_price := cached_prices.get(tier)) is None:
+            cached_price = cached_prices[tier] = (model.price(Usage(size, size)) or 0) / size
         paid = model.price(Usage(size, read, written, 0, written_long)) or 0
         fresh_price = (paid - read * cached_price) / (size - read) if size > read else cached_price
         prices[call] = CallPrices(size, size - read, min(row.lost, size - read), fresh_price, cached_price)

@@ -36,14 +36,15 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
     writes: Earlier[int] = Earlier()
     passages = _Passages()
     # Hashing every result in full would read the whole log once more.
-    outlines = Counter(map(_outline, steps.values()))
+    outlines = {entry: (len(step.body), step.body[-40:]) for entry, step in steps.items()}
+    alike = Counter(outlines.values())
     for entry in timeline.entries:
         step = steps.get(entry)
         if step and step.act is Act.WRITE:
             writes.leave(None, entry, entry.order)
         if entry in settled:
             continue
-        if (not step or outlines[_outline(step)] > 1) and (key := _whole(entry, step)):
+        if (not step or alike[outlines[entry]] > 1) and (key := _whole(entry, step)):
             copy = copies.latest(key, entry)
             # After an edit, the same output of a command is news.
             if copy and step and step.act is not Act.OTHER and (writes.latest(None, entry) or 0) > copy.order:
@@ -59,10 +60,6 @@ def find_repeats(timeline: Timeline, steps: Mapping[Entry, Step], settled: Conta
         is_searched = step or isinstance(entry.block.content, Text)
         if is_searched and len(entry.text) - (start := passages.start_in(entry, step)) >= _SHORTEST_PASSAGE:
             yield from passages.repeated_in(entry, step, start)
-
-
-def _outline(step: Step) -> tuple[int, str]:
-    return len(step.body), step.body[-40:]
 
 
 def _repeats_instructions(entry: Entry) -> bool:

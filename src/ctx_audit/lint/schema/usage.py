@@ -1,11 +1,12 @@
 """How often tools and their parameters are really used, over all the files of a run."""
 
-import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from jiter import from_json
 
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.schema.definitions import prefix_rate
@@ -126,11 +127,14 @@ def _usage(context: Context, facts: Facts) -> ToolUse | None:
         tally.calls += len(conversation.calls)
         tally.paid_calls += sum(prefix_rate(call, facts) for call in conversation.calls)
         tally.paid_tokens += facts.size(last) * prefix_rate(last, facts)
-        names = [call.name if call.name in context.tools else unprefixed(call.name) for call in called]
-        through_mcp.update(unprefixed(call.name) for call in called if call.name.startswith("mcp__"))
-        tally.users.update(set(names))
-        tally.uses.update(names)
-        tally.arguments.update((name, key) for name, call in zip(names, called, strict=True) for key in _given(call))
+        uses: Counter[str] = Counter()
+        for (written, given), times in Counter([(call.name, _given(call)) for call in called]).items():
+            name = written if written in context.tools else unprefixed(written)
+            through_mcp.update([unprefixed(written)] if written.startswith("mcp__") else [])
+            uses[name] += times
+            tally.arguments.update({(name, key): times for key in given})
+        tally.users.update(uses.keys())
+        tally.uses.update(uses)
     # Where the list changes from call to call, a tool's silence says nothing about calls that lacked it.
     steady = [one for one in facts.shared(slimmed_definitions) if 2 * one.definition.calls > len(context.calls)]
     offers = {one.lean.name: _offer(one, facts) for one in steady if isinstance(one.lean, Tool)}
@@ -158,11 +162,12 @@ def _tool_calls(conversation: Conversation) -> list[ToolCall] | None:
     return list(calls.values()) if calls or any(block.role is Role.ASSISTANT for block in blocks) else None
 
 
-def _given(call: ToolCall) -> list[str]:
+def _given(call: ToolCall) -> tuple[str, ...]:
     try:
-        return [key for key, value in as_dict(json.loads(call.arguments)).items() if value is not None]
-    except (ValueError, RecursionError):
-        return []
+        arguments = as_dict(from_json(call.arguments.encode(errors="replace")))
+    except ValueError:
+        return ()
+    return tuple([key for key, value in arguments.items() if value is not None])
 
 
 def _offer(slimmed: Slimmed, facts: Facts) -> Offer:

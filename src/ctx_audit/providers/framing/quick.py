@@ -14,7 +14,7 @@ class QuickFraming(Framing):
         if isinstance(content, Text):
             return self.count(content.text)
         if isinstance(content, ToolResult):
-            return sum(map(self.content, content.parts))
+            return self.content(content.parts[0]) if len(content.parts) == 1 else sum(map(self.content, content.parts))
         return self.tool_call(content) if isinstance(content, ToolCall) else super().content(content)
 
     def tool(self, tool: Tool) -> int:
