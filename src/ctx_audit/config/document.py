@@ -17,7 +17,7 @@ from ctx_audit.model import AuditError, Origin
 from ctx_audit.providers.tokenizers.store import cache_folder
 from ctx_audit.readers.documents import load_yaml, yaml_loader
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 from ctx_audit.wording import suggestion
 
 if TYPE_CHECKING:

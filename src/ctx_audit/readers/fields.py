@@ -1,12 +1,9 @@
-"""Lenient access to decoded JSON for readers: the plain shapes, and counts, times and texts as logs write them."""
+"""Counts, times and texts, as logs write them."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from ctx_audit.model import to_json
-from ctx_audit.shapes import as_dict, as_list, as_str
-
-__all__ = ["as_count", "as_dict", "as_list", "as_score", "as_str", "as_text", "as_time", "first_key"]
 
 
 def as_text(value: Any) -> str:

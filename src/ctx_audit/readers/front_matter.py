@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ctx_audit.model import AuditError, Origin
 from ctx_audit.readers.documents import load_yaml
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 _OPENING = re.compile(r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+(?:---|\{|[\"']?[\w$.-]+[\"']?[ \t]*:))")
 _COMMENTS = re.compile(r"(?:[ \t]*+(?:#.*)?\n)*+")

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 from ctx_audit.model import AuditError, Kind
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict
 from ctx_audit.readers.toml_files import toml_of
+from ctx_audit.shapes import as_dict
 from ctx_audit.wording import listed
 
 URL_KEYS = ("httpUrl", "url", "serverUrl")

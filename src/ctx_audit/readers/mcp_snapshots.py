@@ -8,7 +8,7 @@ from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 FORMAT = "mcp-snapshot"
 VERSION = 1

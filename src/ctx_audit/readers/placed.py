@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ctx_audit.model import Origin
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 
 class Placed(NamedTuple):

@@ -5,7 +5,7 @@ import re
 
 from ctx_audit.model import AuditError
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 _SIDECAR = re.compile(r"agent-[\w-]+\.meta\.json")
 

@@ -10,7 +10,7 @@ from ctx_audit.readers.dialects.tools import is_tool, parse_tools
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _LIST_KEYS = {"tools", "functions", "functionDeclarations", "function_declarations"}
 _WRAPPERS = _LIST_KEYS | {"result", "data", "servers", "mcpServers", "toolConfig", "tool_config", "config"}

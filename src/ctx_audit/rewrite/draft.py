@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Block, Origin, Remove, Thinking
-from ctx_audit.readers.shapes import as_dict
 from ctx_audit.rewrite.edits import Edit, split_pointer, value_at
 from ctx_audit.rewrite.request import Message, Request
+from ctx_audit.shapes import as_dict
 
 # Edits that only make sense together, such as a whole turn.
 Cut: TypeAlias = Sequence[Edit]

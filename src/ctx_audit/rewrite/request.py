@@ -11,9 +11,10 @@ from ctx_audit.model import Api, AuditError, Block, Call, Origin, Role, ToolCall
 from ctx_audit.readers.dialects.apis import api_of
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.messages import is_message, parse_message
+from ctx_audit.readers.fields import first_key
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
 from ctx_audit.rewrite.edits import Edit, edited, value_at
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _ROOT = Origin("", pointer="")
 

@@ -22,7 +22,7 @@ from pydantic import ValidationError
 from ctx_audit.capture.mcp.processes import leaving_nothing
 from ctx_audit.capture.mcp.servers import Server
 from ctx_audit.model import AuditError
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 _AT_ONCE = 4
 _STDERR_TAIL = 2000

@@ -10,9 +10,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ctx_audit.model import AuditError, Problem
+from ctx_audit.readers.fields import as_text, first_key
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.mcp_configs import URL_KEYS, servers_in
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text, first_key
+from ctx_audit.shapes import as_dict, as_list, as_str
 from ctx_audit.wording import listed, suggestion
 
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".toml", ".yaml", ".yml")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ctx_audit.readers.fields import as_count
 from ctx_audit.readers.json_positions import pointer_keys
-from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _DEEPEST = 12
 _LONGEST = 100

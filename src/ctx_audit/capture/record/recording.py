@@ -5,7 +5,7 @@ import threading
 from datetime import UTC, datetime
 from typing import Any
 
-from ctx_audit.readers.shapes import as_dict, as_list
+from ctx_audit.shapes import as_dict, as_list
 
 VERSION = 1
 # Remote MCP servers are given their credentials in the body.

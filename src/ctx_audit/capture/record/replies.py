@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.capture.record.examples import example_of
 from ctx_audit.model import Call, OutputSchema, Tool
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 _Json = dict[str, Any]
 

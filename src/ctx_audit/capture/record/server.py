@@ -14,7 +14,7 @@ from ctx_audit.measure.meter import Meter
 from ctx_audit.model import Origin
 from ctx_audit.providers.models import resolve_model
 from ctx_audit.readers.dialects.calls import CallParser
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 _HOP_BY_HOP = {"host", "connection", "keep-alive", "transfer-encoding", "content-length", "te", "upgrade", "expect"}
 _TIMEOUT = httpx2.Timeout(3600, connect=30)

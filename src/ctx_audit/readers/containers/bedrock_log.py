@@ -9,11 +9,11 @@ from ctx_audit.readers.containers.unknown_records import found_in, noting_unknow
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_time
 
 
 def _invocations(row: Placed) -> Iterator[Placed]:

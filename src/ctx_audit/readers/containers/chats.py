@@ -7,8 +7,9 @@ from ctx_audit.model import Block, Call, Role, Text, ToolCall, ToolResult
 from ctx_audit.readers.containers.transcript import Transcript
 from ctx_audit.readers.dialects.messages import is_message, parse_message
 from ctx_audit.readers.dialects.responses import add_billing, add_response
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_time
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 
 def is_chat(value: object) -> bool:

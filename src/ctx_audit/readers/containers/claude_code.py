@@ -10,11 +10,12 @@ from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.messages import parse_content, parse_part
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_str, as_time
 from ctx_audit.readers.sidecars import agent_type, sidecar_of
+from ctx_audit.shapes import as_dict, as_str
 
 # Records that the model is never shown, each with a key that tells it from other programs' records.
 _BOOKKEEPING = {

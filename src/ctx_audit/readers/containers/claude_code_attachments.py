@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctx_audit.model import Block, Component, Origin, Role, Text
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 # By attachment type: the key under which the text lies, and the row of the budget.
 _SHOWN = {

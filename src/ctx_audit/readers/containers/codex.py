@@ -8,10 +8,10 @@ from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
 from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_count, as_time
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_count, as_time
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")

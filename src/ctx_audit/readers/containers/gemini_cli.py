@@ -8,10 +8,11 @@ from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import noting_unknown
 from ctx_audit.readers.dialects.frameworks import tool_call
 from ctx_audit.readers.dialects.messages import parse_content
+from ctx_audit.readers.fields import as_count, as_time
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_count, as_dict, as_time
+from ctx_audit.shapes import as_dict
 
 _SHOWN = ("user", "gemini")
 _FOR_DISPLAY = ("info", "error", "warning")

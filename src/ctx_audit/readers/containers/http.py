@@ -11,11 +11,11 @@ from ctx_audit.readers.containers.requests import makes_call
 from ctx_audit.readers.dialects.apis import model_in
 from ctx_audit.readers.dialects.calls import CallParser, is_request
 from ctx_audit.readers.dialects.responses import add_response
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_time
 
 _COMPLETES_TEXT = re.compile(r"/(completions|complete|api/generate|invoke|invoke-with-response-stream)(\?|$)")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ctx_audit.readers.compression import GZIP_MAGIC, gunzipped
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 # An AWS event stream frame: its length, the length of its headers and a checksum; then headers, payload, checksum.
 _PRELUDE = struct.Struct(">III")

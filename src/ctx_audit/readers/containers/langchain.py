@@ -7,7 +7,7 @@ from ctx_audit.readers.dialects.langchain import langchain_fields, langchain_rol
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 
 def _thread_in(row: Placed) -> Placed:

@@ -9,11 +9,11 @@ from ctx_audit.readers.containers.steps import Step, calls_in
 from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_time
 
 
 def _runs(holder: Placed) -> Iterator[Placed]:

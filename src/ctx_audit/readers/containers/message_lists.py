@@ -12,7 +12,7 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_list
+from ctx_audit.shapes import as_list
 
 
 def _is_list(file: InputFile) -> bool:

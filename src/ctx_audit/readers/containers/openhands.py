@@ -8,10 +8,11 @@ from ctx_audit.readers.containers.openhands_events import Event, events_in
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_score
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_score
+from ctx_audit.shapes import as_dict
 
 
 class _Run:

@@ -10,8 +10,9 @@ from ctx_audit.readers.dialects.messages import parse_content, parse_message
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.dialects.usage import parse_usage
+from ctx_audit.readers.fields import as_count, as_text, as_time
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_count, as_dict, as_text, as_time
+from ctx_audit.shapes import as_dict
 
 _NOT_SHOWN = {
     *("null", "recall", "change_agent_state", "agent_state_changed", "condensation_request"),

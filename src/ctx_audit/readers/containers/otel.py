@@ -12,11 +12,11 @@ from ctx_audit.readers.containers.steps import Step, calls_in
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
 from ctx_audit.readers.containers.unknown_records import found_in, noting_unknown
 from ctx_audit.readers.dialects.messages import parse_message
+from ctx_audit.readers.fields import as_text
 from ctx_audit.readers.grouping import group_calls
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_text
 
 _CALLS = ("chat", "text_completion", "completion", "generate_content", "call_llm", "llm")
 _RUNS_CODE = ("agent", "tool")

@@ -9,7 +9,7 @@ from ctx_audit.readers.containers.transcript import Transcript
 from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
 from ctx_audit.readers.dialects.tools import parse_tools
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 _HISTORY_KEYS = ("messages", "contents", "input", "prompt", "prompts", "inputText")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")

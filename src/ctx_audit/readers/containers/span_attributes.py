@@ -5,8 +5,9 @@ from typing import Any
 
 from ctx_audit.model import Origin
 from ctx_audit.readers import limits
+from ctx_audit.readers.fields import as_count
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _NOTHING = Placed(None, Origin(""))
 _SCALARS = ("stringValue", "string_value", "intValue", "int_value", "doubleValue", "double_value", "boolValue")

@@ -9,7 +9,7 @@ from ctx_audit.readers.dialects.messages import parse_message
 from ctx_audit.readers.dialects.responses import add_response
 from ctx_audit.readers.dialects.usage import whole_usage
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict, as_list
+from ctx_audit.shapes import as_dict, as_list
 
 _INPUT = (
     *("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "llm.usage.prompt_tokens"),

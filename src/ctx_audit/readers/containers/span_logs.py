@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ctx_audit.readers.containers.span_attributes import Attributes, untyped
 from ctx_audit.readers.containers.spans import DETAILS_EVENT, Span, span_id_in
+from ctx_audit.readers.fields import as_time
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict, as_time
+from ctx_audit.shapes import as_dict
 
 _HOLDERS = ("resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records")
 _TIME = ("timeUnixNano", "time_unix_nano", "timestamp", "observedTimeUnixNano", "observed_timestamp")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ctx_audit.model import Origin
 from ctx_audit.readers.containers.span_attributes import Attributes
+from ctx_audit.readers.fields import as_count, as_text, as_time
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_count, as_text, as_time
 
 DETAILS_EVENT = "gen_ai.client.inference.operation.details"
 

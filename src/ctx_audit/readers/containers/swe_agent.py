@@ -3,10 +3,11 @@
 from ctx_audit.model import Context, History, Kind, Usage
 from ctx_audit.readers.containers.chats import is_chat, tell
 from ctx_audit.readers.containers.transcript import Transcript, contexts_of
+from ctx_audit.readers.fields import as_count, as_score
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_count, as_dict, as_score
+from ctx_audit.shapes import as_dict
 
 
 def _is_swe_agent(row: Placed) -> bool:

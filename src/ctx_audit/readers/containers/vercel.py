@@ -8,7 +8,7 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.placed import Placed
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 
 def _is_vercel_part(part: Placed) -> bool:

@@ -9,7 +9,8 @@ from ctx_audit.readers.dialects.known_turns import KnownTurns, Reached, serialis
 from ctx_audit.readers.dialects.messages import is_message, parse_content, parse_message
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
-from ctx_audit.readers.shapes import as_dict, as_str, first_key
+from ctx_audit.readers.fields import first_key
+from ctx_audit.shapes import as_dict, as_str
 
 _HISTORY_KEYS = ("messages", "contents", "input")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")

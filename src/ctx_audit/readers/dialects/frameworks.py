@@ -6,8 +6,9 @@ from ctx_audit.model import Content, Origin, Text, Thinking, ToolCall, ToolResul
 from ctx_audit.readers.dialects.anthropic import result_parts
 from ctx_audit.readers.dialects.media import media
 from ctx_audit.readers.dialects.parsed import PartParser
+from ctx_audit.readers.fields import as_text, first_key
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict, as_str, as_text, first_key
+from ctx_audit.shapes import as_dict, as_str
 
 _OUTPUT_WRAPPERS = ("text", "json", "content", "error-text", "error-json")
 _SOURCE_KEYS = ("image", "data", "base64", "content", "url", "uri")

@@ -6,7 +6,7 @@ from ctx_audit.model import Content, Media, Origin, Text, Thinking, ToolCall, To
 from ctx_audit.model.content import Document, SignedText
 from ctx_audit.readers.dialects.media import media, text_file
 from ctx_audit.readers.dialects.parsed import PartParser
-from ctx_audit.readers.shapes import as_text, first_key
+from ctx_audit.readers.fields import as_text, first_key
 from ctx_audit.shapes import as_dict, as_list, as_str
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ctx_audit.model import Content, Media, Origin
 from ctx_audit.model.content import Document
 from ctx_audit.readers.dialects.parsed import PartParser
-from ctx_audit.readers.shapes import first_key
+from ctx_audit.readers.fields import first_key
 from ctx_audit.shapes import as_dict, as_str
 
 _DATA_URL = re.compile(r"data:([^;,]{0,100})[^,]{0,100},")

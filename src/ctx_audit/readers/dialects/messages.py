@@ -9,7 +9,8 @@ from ctx_audit.readers.dialects import anthropic, bedrock, frameworks, gemini, o
 from ctx_audit.readers.dialects.langchain import langchain_fields, langchain_role
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
 from ctx_audit.readers.dialects.vercel_ui import is_ui_part, ui_blocks
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, as_text
+from ctx_audit.readers.fields import as_text
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _PARTS_BY_TYPE = anthropic.PARTS | openai.PARTS | frameworks.PARTS
 _PARTS_BY_KEY = gemini.PARTS | bedrock.PARTS

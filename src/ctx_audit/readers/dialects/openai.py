@@ -6,7 +6,7 @@ from ctx_audit.model import Content, Origin, Role, Text, Thinking, ToolCall, Too
 from ctx_audit.readers.dialects.anthropic import result_parts
 from ctx_audit.readers.dialects.media import MEDIA_PARTS
 from ctx_audit.readers.dialects.parsed import PartParser
-from ctx_audit.readers.shapes import as_text, first_key
+from ctx_audit.readers.fields import as_text, first_key
 from ctx_audit.shapes import as_dict, as_list, as_str
 
 

@@ -8,7 +8,7 @@ from ctx_audit.readers.dialects.messages import is_message, parse_content, parse
 from ctx_audit.readers.dialects.streams import assembled
 from ctx_audit.readers.dialects.usage import parse_usage
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 _USAGE_KEYS = ("usage_metadata", "usage", "usageMetadata", "token_usage", "tokenUsage")
 

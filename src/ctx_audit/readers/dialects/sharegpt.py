@@ -4,8 +4,9 @@ from typing import Any
 
 from ctx_audit.model import Block, Origin, Role, Text, ToolResult
 from ctx_audit.readers.dialects.frameworks import tool_call
+from ctx_audit.readers.fields import as_text
 from ctx_audit.readers.placed import Placed
-from ctx_audit.readers.shapes import as_dict, as_text
+from ctx_audit.shapes import as_dict
 
 
 def is_turn(message: dict[str, Any]) -> bool:

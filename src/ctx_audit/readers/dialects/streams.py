@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
+from ctx_audit.readers.fields import as_count
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _DATA_LINE = re.compile(r"^(?:data: ?)?(\{.*)", re.MULTILINE)
 _BEDROCK_EVENTS = {"messageStart", "contentBlockDelta", "contentBlockIndex", "messageStop", "stopReason"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from ctx_audit.model import Block, Mark, Origin, OutputSchema, Role, Tool, to_json
 from ctx_audit.readers.dialects.parsed import Parsed, marks_on
-from ctx_audit.readers.shapes import first_key
+from ctx_audit.readers.fields import first_key
 from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")

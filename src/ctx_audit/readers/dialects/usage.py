@@ -3,7 +3,8 @@
 from typing import Any
 
 from ctx_audit.model import Usage
-from ctx_audit.readers.shapes import as_count, as_dict
+from ctx_audit.readers.fields import as_count
+from ctx_audit.shapes import as_dict
 
 _WHOLE_INPUT = ("prompt_tokens", "promptTokenCount", "prompt_token_count", "promptTokens", "prompt_eval_count")
 _INPUT = ("input_tokens", "inputTokens", "inputTokenCount")

@@ -6,7 +6,7 @@ from typing import Any
 from ctx_audit.model import Block, Origin, Role
 from ctx_audit.readers.dialects import frameworks
 from ctx_audit.readers.dialects.parsed import PartParser
-from ctx_audit.readers.shapes import as_dict, as_str
+from ctx_audit.shapes import as_dict, as_str
 
 _FOR_DISPLAY = ("source", "data-")
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import PurePath
 
 from ctx_audit.model import Block, Literal, Origin, Role
+from ctx_audit.readers.fields import as_text
 from ctx_audit.readers.front_matter import front_matter_of
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_list, as_text
+from ctx_audit.shapes import as_list
 from ctx_audit.wording import clipped
 
 _MARKUP = re.compile(

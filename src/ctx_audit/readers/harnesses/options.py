@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctx_audit.model import AuditError, Problem
+from ctx_audit.readers.fields import as_count
 from ctx_audit.readers.input_file import InputFile
-from ctx_audit.readers.shapes import as_count, as_dict, as_list, as_str
 from ctx_audit.readers.toml_files import toml_of
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 
 class Options(NamedTuple):

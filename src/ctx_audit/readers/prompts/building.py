@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.model import Block, Call, History, Origin, OutputSchema, Role, Text, to_json
 from ctx_audit.readers.dialects.messages import is_message, parse_message
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 
 class Marker(NamedTuple):

@@ -11,7 +11,7 @@ from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts import plain
 from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, output_block, prompt_call
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _VARIABLE = re.compile(r"\{\{\s*\w")
 _BARE_TAG = re.compile(r'\{%|":\s*\{\{')

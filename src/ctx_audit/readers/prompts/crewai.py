@@ -8,7 +8,7 @@ from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts.building import prompt_call
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 # In the order that CrewAI sends them.
 _AGENT_FIELDS = ("role", "backstory", "goal")

@@ -10,8 +10,8 @@ from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.named_files import named_file, project_of
 from ctx_audit.readers.prompts.building import Marker, output_block, prompt_call, split_at
 from ctx_audit.readers.prompts.picoschema import json_schema_of
-from ctx_audit.readers.shapes import as_dict, as_list
 from ctx_audit.readers.templates import Filler, Slot, parse_template
+from ctx_audit.shapes import as_dict, as_list
 from ctx_audit.wording import plural
 
 _HELPER = re.compile(r"\{\{~?\s*(?:role\s+[\"'](?P<role>\w+)|>\s*(?P<partial>[\w./-]+)|(?P<section>section\s))")

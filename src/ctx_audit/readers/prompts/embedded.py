@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from ctx_audit.model import AuditError, Block, Context, Kind, Origin, Role
 from ctx_audit.readers import tool_lists
 from ctx_audit.readers.dialects.tools import is_tool, parse_output_schema, parse_tools
+from ctx_audit.readers.fields import first_key
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, prompt_call, template_block
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _SYSTEM = re.compile(r"(?:^|[_-])sys(?:tem)?[_-]?(?:prompt|template|message|instructions?)(?:[_-]?template)?$", re.I)
 _USER = re.compile(r"(?:user|human|instance)(?:[_-]?(?:prompt|message))?(?:[_-]?template)?$", re.I)

@@ -9,7 +9,7 @@ from ctx_audit.readers.harnesses.conventions import place_meant_for
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.prompts import chat_templates, crewai, embedded, plain
 from ctx_audit.readers.reader import Reader
-from ctx_audit.readers.shapes import as_dict
+from ctx_audit.shapes import as_dict
 
 
 def _lazy(name: str, module: str, recognises: Callable[[InputFile], bool], kind: Kind = Kind.PROMPT) -> Reader:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from ctx_audit.model import AuditError, Block, Call, Context, Kind, Origin, Role
 from ctx_audit.readers.dialects.tools import parse_output_schema, parse_tools
+from ctx_audit.readers.fields import first_key
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts.building import are_messages, message_blocks, offer, prompt_call, template_block
 from ctx_audit.readers.prompts.references import References
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _PATH = re.compile(r"file://(.+)|([^\s{}]+\.[a-z][a-z0-9]{0,5}(?::[\w.]+)?)")
 _CODE = re.compile(r"^exec:|\.(?:py|[cm]?[jt]s|sh|rb|go)(?::[\w.]+)?$")

@@ -8,12 +8,13 @@ from ctx_audit.model import AuditError, Block, Context, Kind, Origin, Role
 from ctx_audit.providers.schemas import subschemas
 from ctx_audit.readers.dialects.messages import ROLES
 from ctx_audit.readers.dialects.tools import is_tool, parse_output_schema, parse_tools
+from ctx_audit.readers.fields import first_key
 from ctx_audit.readers.front_matter import front_matter_of
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.lone_call import lone_call
 from ctx_audit.readers.prompts.building import Marker, offer, output_block, prompt_call, split_at, template_block
 from ctx_audit.readers.prompts.references import References
-from ctx_audit.readers.shapes import as_dict, as_list, as_str, first_key
+from ctx_audit.shapes import as_dict, as_list, as_str
 
 _ROLE_LINE = re.compile(
     r"^[ \t]*+#?[ \t]*+(system|developer|user|assistant|function|tool)(?:\[[^\]\n]*\])?[ \t]*:[ \t]*$",
