@@ -1,7 +1,7 @@
 """Directives that pick one of several exclusive things: a language, a format, a length, an order of steps."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ctx_audit.lint.text.conditions import case_of
@@ -113,6 +113,7 @@ _MEASURED = pattern(
     r"|item)"
 )
 _MOST_ALIKE = 20
+_TEXT_FIELD = pattern(r"plain[- ]text (?:string|field|value)")
 
 
 class Choice(NamedTuple):
@@ -125,9 +126,12 @@ class Choice(NamedTuple):
     case: frozenset[str] = frozenset()
 
 
-def rival_choices(directives: Iterable[Directive], sentences: Iterable[Sentence]) -> Iterator[Conflict]:
+def rival_choices(directives: Iterable[Directive], sentences: Sequence[Sentence]) -> Iterator[Conflict]:
     earlier: dict[object, list[Choice]] = {}
+    has_text_field = any("plain" in sentence.plain and _TEXT_FIELD.search(sentence.plain) for sentence in sentences)
     for choice in [*(choice for at in directives for choice in choices_in(at)), *filter(None, map(_figure, sentences))]:
+        if has_text_field and choice.words == "plain text":  # it is that field's format, not the reply's
+            continue
         alike = earlier.setdefault((choice.subject, choice.scope, choice.case), [])
         for other in alike[:_MOST_ALIKE]:
             if (other.high < choice.low or choice.high < other.low) and _compete(other, choice):

@@ -23,6 +23,7 @@ _SHAPES = [
     (pattern(r"[:,-] \d{1,4} [A-Z][a-z]"), "address location branch"),
     (pattern(r"\d{3}[ -]\d{3}|\w@\w"), "contact phone number email"),
 ]
+_CALL = pattern(r"\w\((?:$|\w+=)")
 _ORDER = pattern(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
 
 
@@ -121,7 +122,8 @@ def holdings_of(prompt: Wording) -> list[Holding]:
         above = sentence.lead or (previous if continues else None)
         opener = openers[sentence] = openers.get(above, above) if above else sentence
         passages.setdefault(opener, Holding(_title_of(opener), [])).sentences.append(sentence)
-    return [*sections.values(), *passages.values()]
+    # The arguments of a sample call look like a record.
+    return [*sections.values(), *(holding for opener, holding in passages.items() if not _CALL.search(opener.text))]
 
 
 def _title_of(opener: Sentence) -> str:

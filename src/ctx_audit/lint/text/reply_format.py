@@ -42,6 +42,7 @@ _AS_TEXT = pattern(
 )
 _PARTS = terms_of("reasoning thinking thoughts notes comments explanation rationale justification")
 _TEXT_FIELDS = terms_of("reply answer response message text content body explanation")
+_DOCUMENT_FIELDS = terms_of("report article document essay draft")
 _ONE_VALUE = pattern(
     r"(?:reply|respond|answer|output|return) (?:with )?(?:only "
     r"|just )?(the (?:(?!\band\b)[\w ])+),? (?:and )?nothing else"
@@ -110,6 +111,8 @@ def _other_format(directive: Directive, inner: str) -> str | None:
         is_whole = (opening and not terms_of(opening[1] or "") & terms_of(inner)) or choice.scope <= _SHAPES
         # A bare `Plain text only` is about the field that holds the text.
         if not opening and choice.words in ("plain text", "markdown") and terms_of(inner) & _TEXT_FIELDS:
+            continue
+        if choice.words == "markdown" and terms_of(inner) & _DOCUMENT_FIELDS:
             continue
         if choice.subject in ("format", "layout") and is_whole and choice.words not in inner:
             return f"asks for {choice.words}"
