@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ctx_audit.readers.shapes import as_dict, as_list, as_str
+from ctx_audit.shapes import as_dict, as_list, as_str
 from ctx_audit.source.project import Project
 
 _ENDINGS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", "/index.ts", "/index.tsx", "/index.js"]
