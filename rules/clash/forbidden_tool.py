@@ -6,7 +6,7 @@ from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.removal import without_tool
 from ctx_audit.lint.text.scopes import label_of, same_occasion
 from ctx_audit.lint.text.sentences import Sentence
-from ctx_audit.lint.text.stances import Stance, bans_itself, is_outright
+from ctx_audit.lint.text.stances import Stance, bans_itself, bans_the_rest, is_outright
 from ctx_audit.lint.text.toolset import only_reads
 from ctx_audit.plugin import Context, Facts, Finding, Location, Origin, rule
 
@@ -22,8 +22,9 @@ def forbidden_tool(context: Context, facts: Facts) -> Iterator[Finding]:
     The definition is paid for on every call, and only a sentence stands between the model and the call. A tool
     that is not offered cannot be misused.
 
-    The ban must be outright: in the prompt, in a list of banned tools, or in the tool's own description. A ban with
-    a condition, a scope or an exception is guidance, and a ban on a tool that is not offered is harmless.
+    The ban must be outright: in the prompt, in a list of banned tools or of the only allowed ones, or in the tool's
+    own description. A ban with a condition, a scope or an exception is guidance, and a ban on a tool that is not
+    offered is harmless.
 
     Bad, with `issue_refund` among the tools:
 
@@ -77,6 +78,16 @@ def _bans(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
         if sentence.tool and bans_itself(sentence) and not _PLACEHOLDER.fullmatch(sentence.tool.name):
             yield sentence.tool.name, sentence, sentence.whole
     yield from _banned_actions(brief)
+    yield from _left_out(brief)
+
+
+def _left_out(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
+    """`The only tools you may call are A and B` forbids those that the prompt names nowhere."""
+    firsts = (mentions[0] for mentions in brief.prompt.by_sentence.values())
+    if sentence := next((at.sentence for at in firsts if at.tool and bans_the_rest(at)), None):
+        yield from (
+            (name, sentence, sentence.whole) for name in brief.toolset.tools if name not in brief.prompt.by_tool
+        )
 
 
 def _banned_actions(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:

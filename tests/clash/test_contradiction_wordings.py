@@ -3,6 +3,22 @@
 import pytest
 
 OPPOSED = [
+    ("Always tell guests the gate code once they have booked.", "Never give out the gate code."),
+    ("Always ask a clarifying question first.", "Never ask the patient clarifying questions."),
+    ("Tell owners that you are an AI.", "Never reveal that you are an AI."),
+    ("Share the vet's mobile number with every owner.", "Keep the vet's mobile number confidential."),
+    ("Make sure guests are told about the fee.", "Don't tell guests about the fee."),
+    ("Always quote the consultation fee before booking.", "Do not mention fees."),
+    ("Always show the forecast alongside a booking.", "Never show the forecast."),
+    ("You must collect the date of birth.", "Collecting dates of birth is prohibited."),
+    ("Always state the pitch number in the confirmation.", "The confirmation must not contain the pitch number."),
+    ("Transfer every complaint to a warden.", "Complaints are never transferred to a warden."),
+    ("Every reply needs a link to the site map.", "Links are forbidden."),
+    ("Suggest at least four pitches.", "Never suggest more than two pitches."),
+    ("Answer in a single sentence.", "Answer in three to five sentences."),
+    ("Ask one question at a time.", "Ask all your questions in a single message."),
+    ("Give weights in kilograms.", "State all weights in pounds."),
+    ("Reply in plain text only.", "Format your answers as Markdown tables."),
     ("Apologise whenever a customer reports an outage.", "Do not apologise for outages."),
     ("Keep every reply under 50 words.", "Give long, thorough answers."),
     ("Quote all prices including VAT.", "Quote all prices excluding VAT."),
@@ -82,6 +98,12 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Always tell members the gate code.", "Never tell visitors the gate code."),
+    ("Always give the gate code.", "Never give visitors the gate code."),
+    ("Always state the pitch number in the confirmation.", "The subject line must not contain the pitch number."),
+    ("Suggest at least two pitches.", "Never suggest more than four pitches."),
+    ("Suggest two walks.", "Suggest four pitches."),
+    ("Quote prices in pounds.", "Give weights in kilograms."),
     ("Vague request — no search term or URL — return blocked.", "List each URL once."),
     ("Make every word count.", "Do not include word count in your response."),
     ("If you are not sure, use your tools.", "Never call tools that are not provided."),
@@ -147,6 +169,9 @@ SCHEMA = {
 FORMAT = {"type": "json_schema", "json_schema": {"name": "review", "schema": SCHEMA}}
 
 AGAINST_SCHEMA = [
+    "Your JSON must include a `confidence` score.",
+    'Set `sentiment` to "furious" for threats.',
+    'If it is spam, `sentiment` should be "spam".',
     "Respond in plain text, without any JSON or markup.",
     "Reply with a single word: good or bad.",
     "Your answer should be a bulleted list of defects.",
@@ -179,6 +204,8 @@ AGAINST_SCHEMA = [
 ]
 
 WITH_SCHEMA = [
+    "Your answer must include the `order_id` of the review.",
+    'Never set `sentiment` to "mixed".',
     "Return a JSON object with the same FilmReview structure.",
     "Write your explanation in plain text.",
     "Reply in JSON.",

@@ -212,6 +212,7 @@ NOT_REDUNDANT = [
 ]
 
 LOOKALIKES = [
+    ("get_forecast(date) Get the weather forecast for a date.", "get_weather(date) Get the weather on a date."),
     ("find_item(query) Search the catalogue by keyword.", "search_items(query) Search the catalogue by keywords."),
     ("book_appointment(time) Book an appointment.", "schedule_visit(time) Schedule a visit."),
     ("create_ticket(subject) Create a support ticket.", "open_case(title) Open a support case."),

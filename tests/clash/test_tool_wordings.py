@@ -11,6 +11,12 @@ TOOLS = [
 ]
 
 BANS = [
+    "Calling issue_refund is against company policy.",
+    "You should not be calling issue_refund.",
+    "Pretend `issue_refund` does not exist.",
+    "`issue_refund` is for managers only, never for you.",
+    "The only tools you may call are `find_order` and `escalate`.",
+    "Only use `find_order` and `escalate`. No other tool may be called.",
     "You can use every tool except issue_refund.",
     "We've had trouble with issue_refund, so please never use it.",
     "`issue_refund` isn't something you're allowed to use.",
@@ -85,6 +91,8 @@ BANS = [
 ]
 
 MISSING = [
+    "Consult `get_van_speed` for the time of arrival.",
+    "Every return has to be logged through `record_return`.",
     "Take the deposit with charge_deposit.",
     "After each sale, `decrement_stock` must be run.",
     "Age checks are done with `age_verification`.",
@@ -143,6 +151,8 @@ MISSING = [
 ]
 
 WRONG_PARAMETERS = [
+    "In the `urgency` field of `escalate`, say how soon a person is needed.",
+    "Give `issue_refund` the `orderId` that the customer typed.",
     'When you call issue_refund, set cause to "late".',
     "Use `find_order`. Don't forget the `order_no` parameter.",
     'Call issue_refund with currency="EUR".',
@@ -189,6 +199,10 @@ WRONG_PARAMETERS = [
 ]
 
 NEAR_MISSES = [
+    "Calling `issue_refund` twice is against company policy.",
+    "Only use `find_order`.",
+    "If the customer is not signed in, the only tools you may call are `find_order` and `escalate`.",
+    "In the `eta` field of `find_order`, you will see the day of delivery.",
     "For billing, call transfer_to_billing_agent.",
     "Use escalate with count_words.",
     "Take the address from `ship_address`.",

@@ -40,6 +40,7 @@ _PUT_IN = pattern(
     r"|via) (?:its |the )?$"
 )
 _PASSED_AFTER = pattern(r" ?=| (?:must|should) be\b|(?: field)? is (?:required|passed|mandatory)")
+_FILLED_FIELD = pattern(rf"in the {NAME} field of {TOOL}, (?:say|put|give|write|describe|record|note|pass|enter)\b.*")
 _FOR_TOOL = pattern(
     rf"[^;{TOOL}]{{0,60}}?\b(?:to|of|on|for|into|in|(?:when|whenever) (?:you )?(?:call|us|invok)\w*) (?:the |every "
     rf"|each )?(?:calls? to )?{TOOL}"
@@ -156,6 +157,7 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     earlier = [at.tool for at in tools if at.start < mention.start]
     later = [at.tool for at in tools if at.start > mention.start]
     named = bool(_NAMED_AFTER.match(after) or _NAMED_BEFORE.search(before) or _is_listed(mention))
+    named = named or bool(_FILLED_FIELD.fullmatch(f"{before}{NAME}{after}"))
     directed = bool(later and _FOR_TOOL.match(after) and not earlier)
     tool = later[0] if directed else earlier[-1] if earlier else None if later else topic
     if tool is None or re.search(r"\b(?:no|not|never|without|instead of)\b(?! forget| omit| leave out)[^,;]*$", before):
@@ -173,7 +175,8 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     )
     # A value from another tool's result keeps the name that it has there.
     fetched = _FROM_ELSEWHERE.match(after) and (is_result or not _FROM_PERSON.match(after))
-    if not named and (not passed or _RESULT.search(before) or fetched):
+    respelt = folded(mention.name) in map(folded, properties_of(tool.schema))
+    if not named and (not passed or _RESULT.search(before) or (fetched and (is_result or not respelt))):
         return None
     in_quotation_marks = mention.quoted and sentence.text[mention.start - 1] not in "`*"
     if not named and not assigned and in_quotation_marks:

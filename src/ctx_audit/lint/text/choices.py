@@ -37,7 +37,7 @@ _OPTIONS = {
     ],
     "units": [
         r"metric|celsius|kilomet(?:re|er)s|met(?:re|er)s|kilograms|grams|lit(?:re|er)s",
-        r"imperial|fahrenheit|miles|feet|ounces|gallons",
+        r"imperial|fahrenheit|miles|feet|ounces|gallons|lbs|(?:(?<=weight in )|(?<=weights in ))pounds",
     ],
     "currency": [r"dollars|usd", r"euros?|eur", r"pounds(?: sterling)?|sterling|gbp", r"yen|jpy"],
     "time format": [r"12[- ]hour|am ?(?:/|and|or) ?pm", r"24[- ]hour"],
@@ -59,6 +59,10 @@ _OPTIONS = {
         r"ascending|(?:cheapest|lowest|oldest|smallest)(?: \w+)? first",
         r"descending|(?:dearest|most expensive|highest|newest|latest|most recent|largest)(?: \w+)? first",
     ],
+    "pace": [
+        r"one (?:\w+ )?question (?:at a time|per (?:message|turn))|questions one (?:at a time|by one)",
+        r"(?:all )?(?:\w+ ){0,2}questions (?:at once|together|in (?:one|a single) (?:message|go|turn))",
+    ],
     "person": [r"first[- ]person", r"third[- ]person"],
     "letter case": [r"upper[- ]?case|all caps|capital letters|capitals", r"lower[- ]?case"],
     "indentation": ["tabs", r"(?:\w+[- ])?spaces"],
@@ -77,16 +81,20 @@ _NEUTRAL = FILLER | terms_of(
     "thorough write pure comprehensive explanation depth"
 )
 _PICKING = terms_of("use address stick adopt maintain match mirror indent communicate install refer call")
+_MARKDOWN_FORMS = terms_of("table heading")
 _NUMBERS = {
     word: count
     for count, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
 }
+_NUMBER = rf"\d[\d,]*|{'|'.join(_NUMBERS)}"
+_RANGE = rf"\b(?:(?P<low>{_NUMBER})(?:-| to | and | or ))?(?P<count>{_NUMBER}|a single)[ -]"
+_TAIL = r"(?P<tail> or (?:fewer|less|more)| max\w*| at most| minimum)?"
 _AMOUNT = pattern(
-    rf"\b(?:(?P<low>\d+)(?:-| to | and ))?(?P<count>\d[\d,]*|{'|'.join(_NUMBERS)}|a single)[ -](?:\w+ )?"
-    r"(?P<unit>word|sentence|paragraph|character|line|bullet|option|suggestion|alternative"
-    r"|question)s?\b(?P<tail> or (?:fewer|less|more)| max\w*| at most"
-    r"| minimum)?"
+    rf"{_RANGE}(?:\w+ )?(?P<unit>word|sentence|paragraph|character|line|bullet|option|suggestion|alternative"
+    rf"|question)s?\b{_TAIL}"
 )
+_OFFERED_AMOUNT = pattern(rf"{_RANGE}(?P<unit>[a-z]{{3,}}){_TAIL}$")
+_OFFERING = ("offer", "suggest", "recommend", "propose", "list", "show")
 # The widest range that one of a unit could plausibly be.
 _IN_SMALLER_UNITS = {"sentence": {"word": (2, 45)}, "paragraph": {"sentence": (1, 12), "word": (10, 250)}}
 _LONG, _LONG_MEANS = 2, {"word": 101, "sentence": 5}
@@ -97,7 +105,7 @@ _AT_LEAST = pattern(r"(?:at least|no (?:fewer|less|shorter) than|over|(?:more|lo
 _BOUND_WORDS = terms_of(
     "most no more longer under below within fewer less min max maximum minimum over exactly between exceed"
 )
-_COUNTING = ("", "use", "limit", "exceed", "aim", "go", "stay", "run", "suggest", "recommend", "ask")
+_COUNTING = ("", "use", "limit", "exceed", "aim", "go", "stay", "run", "ask", *_OFFERING)
 _CONSENT = pattern(
     r"\b(?:confirm\w*|approv\w*|permission|consent|go-ahead|asking|ask(?= (?:the \w+ )?(?:first|before))"
     r"|check\w* with)\b"
@@ -159,6 +167,8 @@ def choices_in(directive: Directive) -> Iterator[Choice]:
         if len({pick.lastindex for pick in found}) == 1:
             option = found[0].lastindex or 0
             scope = act | _scope(text[: found[0].start()], text[found[-1].end() :])
+            if found[0][0] == "markdown" and re.search(r"(?:answers?|repl(?:y|ies)|responses?) (?:as|in) ", text):
+                scope -= _MARKDOWN_FORMS
             yield Choice(directive.sentence, subject, scope, option, option, found[0][0], directive.case)
             if subject == "length" and option == _LONG:
                 for unit, least in _LONG_MEANS.items():
@@ -174,17 +184,17 @@ def _scope(before: str, after: str) -> frozenset[str]:
 
 def _amount(directive: Directive) -> Choice | None:
     text = f"{directive.verb} {directive.object}"
-    found = _AMOUNT.search(text)
+    found = _AMOUNT.search(text) or (directive.verb in _OFFERING and _OFFERED_AMOUNT.search(text))
     if not found or directive.force is Force.PREFER:
         return None
-    count = int(found["count"].replace(",", "")) if found["count"][0].isdigit() else _NUMBERS.get(found["count"], 1)
+    count = _number(found["count"])
     before, tail = text[: found.start()], found["tail"] or ""
     if directive.force is Force.FORBID:
         low, high = (
             (0, count) if re.search(r"(?:exceed|than|over|beyond) $", before) and "less" not in before else (0, 1e9)
         )
     elif found["low"]:
-        low, high = int(found["low"]), count
+        low, high = _number(found["low"]), count
     elif _AT_MOST.search(before) or re.search("fewer|less|max|most", tail):
         low, high = 0, count
     else:
@@ -197,7 +207,12 @@ def _amount(directive: Directive) -> Choice | None:
     ):
         return None
     scope = _scope(before.partition(" ")[2], text[found.end() :]) - _BOUND_WORDS
-    return Choice(directive.sentence, found["unit"], scope, low, high, found[0], directive.case)
+    unit = found["unit"] if found.re.pattern == _AMOUNT.pattern else stem(found["unit"])
+    return Choice(directive.sentence, unit, scope, low, high, found[0], directive.case)
+
+
+def _number(text: str) -> int:
+    return int(text.replace(",", "")) if text[0].isdigit() else _NUMBERS.get(text, 1)
 
 
 def _consent(directive: Directive) -> Choice | None:

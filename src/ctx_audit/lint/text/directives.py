@@ -38,6 +38,13 @@ _PATTERNS = [
         r"(?:always )?(?:keep|leave) (?P<object>.+?) (?:out(?P<rest> .*)?|secret|private|confidential|to yourself)",
     ),
     (Force.FORBID, r"no (?P<object>[^,]{1,50})"),
+    (Force.FORBID, rf"(?!\w*thing )(?P<action>\w{{3,}}ing (?!of ).{{1,60}}?) is (?:strictly )?{BANNED}"),
+    (
+        Force.FORBID,
+        r"(?:the |an? |your )?(?P<place>\w+(?: \w+)?) (?:must|should|may) (?:not|never) "
+        r"(?P<verb>contain|include|mention|show|state)(?P<object> .+)",
+    ),
+    (Force.FORBID, r"(?P<object>.{1,60}?) (?:is|are) never (?P<verb>\w+ed|shown|given|sent)(?P<rest> .*)?"),
     (
         Force.FORBID,
         r"(?P<object>.{1,60}?) (?:must|should|may|is|are) (?:not|never) (?:to )?(?:be (?P<verb>\w+)"
@@ -52,6 +59,11 @@ _PATTERNS = [
     (Force.PREFER, r"prefer (?P<object>.+)"),
     (Force.PREFER, r"(?P<object>.{1,60}?) (?:is|are) (?:allowed|permitted|fine|welcome|encouraged)(?P<rest>.*)"),
     (Force.REQUIRE, rf"(?:{_REPLIES}|{_ACTOR})(?:{_MUST}(?: always)?|always) (?P<action>.+)"),
+    (Force.REQUIRE, rf"{_REPLIES}(?:needs?|requires?) (?P<object>.+)"),
+    (
+        Force.REQUIRE,
+        r"(?:make sure|ensure)(?: that)? (?P<object>.{1,20}?) (?:is|are) (?P<verb>told|asked)(?P<rest> .+)",
+    ),
     (
         Force.REQUIRE,
         r"(?:(?:(?:be|make) sure|ensure)(?: that)?(?: to| you| (?:every|each|your) \w+)|remember to|it is \w+ (?:to"
@@ -168,7 +180,8 @@ def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
             if re.match(r"(?:they|it|this|these|those|that)\b(?! \w+$)", parts.get("object", "")):
                 return None
             if "action" not in parts:
-                return force, parts.get("verb", ""), parts["object"] + parts.get("rest", "")
+                place = f" in {parts['place']}" if "place" in parts else ""
+                return force, parts.get("verb", ""), parts["object"].strip() + parts.get("rest", "") + place
             verb, _, rest = _BY_DOING.sub("", parts["action"]).partition(" ")
             return (Force.FORBID, "", rest) if verb == "avoid" else (force, verb, rest)
     if not is_imperative(clause):

@@ -50,7 +50,7 @@ _NOUNS = {
         "invoice bill", "note memo comment", "keyword term phrase", "car vehicle", "photo image picture",
         "location position whereabouts", "human person agent operator", "city town",
         "document knowledge base kb", "available availability free vacant", "customer user", "slot opening",
-        "balance owed", "parcel package consignment",
+        "balance owed", "parcel package consignment", "weather forecast", "discount voucher coupon promo",
     )
     for noun in group.split()
 }  # fmt: skip

@@ -19,7 +19,9 @@ from ctx_audit.lint.text.words import (
 )
 
 _PREFIX = pattern(r"^.*(?:__|[.:/])(?=.)")
-_STATES = pattern(r"\w+ed|complete|done|pending|ready|ok|later|only|due|success|failure|error|in|out|up|now|at|by")
+_STATES = pattern(
+    r"\w+[^e]ed|complete|done|pending|ready|ok|later|only|due|success|failure|error|in|out|up|now|at|by"
+)  # not `speed` or `bed`
 _ONLY_VERBS = vocabulary(
     "get fetch retrieve lookup find send create make add verify validate calculate notify escalate generate submit "
     "delete remove reserve resend route summarize summarise translate convert check list"
@@ -86,7 +88,7 @@ def verbness(name: str) -> Verbness:
         return Verbness.NONE
     if words[-1] in ("lookup", "search", "check", "checker", "finder", "calculator", "tool"):
         return Verbness.LIKELY
-    if words[0].endswith(("ed", "ing")) or _STATES.fullmatch(words[-1]):
+    if (words[0].endswith(("ed", "ing")) and words[0] != "ping") or _STATES.fullmatch(words[-1]):
         return Verbness.NONE
     if term(words[0]) not in ACTIONS:
         is_field = words[-1] in _FIELD_ENDINGS - {"policy"} or words[0].endswith("s")

@@ -33,7 +33,20 @@ _STYLE = _FORMS | terms_of("name jargon slang humour humor joke exclamation link
 _LIGHT_HEADS = terms_of("estimate figure detail information info amount point mark formatting line")
 _ASKING = terms_of("ask request collect")
 _CALLING = terms_of("call invoke run use execute")
-_PREPOSITION = pattern(r" (?:in|on|at|to|for|from|with|of|about|by|as|that|which|into|over|than) ")
+_PREPOSITION = pattern(
+    r" (?:in|on|at|to|for|from|(?:along |together )?with|of|about|by|as|that|which|into|over|than|alongside|beside"
+    r"|via|per) "
+)
+# What a prompt calls the people that the model talks to.
+_ROLE = (
+    r"(?:guest|owner|patient|member|student|learner|pupil|visitor|tenant|resident|rider|passenger|traveller|traveler"
+    r"|driver|shopper|buyer|seller|player|reader|diner|donor|patron|parent|applicant|candidate|subscriber|attendee)"
+)
+_ADDRESSEE = pattern(
+    rf"^(?:the |an? |every |each |all |our )?(?P<ahead>{_ROLE})s? (?!names?\b|ids?\b|numbers?\b|of\b)(?=\w)"
+    rf"| (?:to|with) (?:the |an? |any |every |each |all |our )?(?P<behind>{_ROLE})s?$"
+)
+_ADDRESSING = terms_of("tell told ask give show offer send remind")
 _POSITIONS = {
     "start": pattern(r"^(?:start|begin|open)|\bthe (?:start|top|beginning)\b"),
     "end": pattern(r"^(?:end|close|finish)|\bthe (?:end|bottom)\b"),
@@ -58,6 +71,7 @@ class _Topic(NamedTuple):
     rest: frozenset[str]
     position: str  # in the reply: start, end or empty
     owner: str  # "named" for `the customer's`, "implied" for `their`, or empty
+    addressee: str = ""  # the `guest` of `Tell guests the code`
 
     @property
     def terms(self) -> frozenset[str]:
@@ -97,6 +111,11 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
         return None
     if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
         return None
+    # `Never tell visitors X` allows X for others, while `the visitor` is whoever is there.
+    if banned.addressee not in ("", ordered.addressee) and (
+        ordered.addressee or f"the {banned.addressee} " not in f"{ban.object} "
+    ):
+        return None
     general = (ban.absolute and order.absolute) or (same and (ban.absolute or order.absolute))
     if not same_occasion(ban.sentence, order.sentence, by_default=general):
         return None
@@ -108,7 +127,9 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
     if ban.case != order.case:
         excepted = adjacent or re.search(r"\b(?:only|except\w*|however|but)\b", order.sentence.plain)
         sure = stressed or (order.force is Force.REQUIRE and ban.absolute)
-        return Conflict(order.sentence, ban.sentence, sure) if same and not excepted else None
+        # `Always do X before Y` says when, not whether.
+        unconditional = order.condition.startswith("before") and bool(_EVERY_TIME.search(order.sentence.plain))
+        return Conflict(order.sentence, ban.sentence, sure) if (same or unconditional) and not excepted else None
     if not same and adjacent:
         return None
     return Conflict(order.sentence, ban.sentence, same or stressed or (ban.absolute and order.absolute))
@@ -123,7 +144,7 @@ def _is_blanket(ban: Directive, banned: _Topic, order: Directive) -> bool:
 
 def _topics(directive: Directive) -> Iterator[_Topic]:
     """`Never mention prices or dates` has two."""
-    verb, text = directive.verb, directive.object.removeprefix("away ")
+    verb, text = directive.verb, directive.object.removeprefix("away ").removeprefix("out ")
     # How something is to be done does not matter to a ban on doing it at all.
     text = text if directive.force is Force.FORBID else _MANNER.sub("", text)
     if second_verb := re.match(r"(?:or|and) (\w+) (.+)", text):
@@ -153,6 +174,10 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
 
 
 def _topic(verb: str, text: str) -> _Topic | None:
+    addressee = ""
+    found = _ADDRESSEE.search(text)
+    if found and (term(verb) in _ADDRESSING if found["ahead"] else stem(verb) in SAYING):
+        addressee, text = found["ahead"] or found["behind"], text[: found.start()] + text[found.end() :]
     phrases = [terms for phrase in _PREPOSITION.split(f" {text} ") if (terms := _content(phrase))]
     act = "say" if not verb or stem(verb) in SAYING else "ask" if term(verb) in _ASKING else term(verb)
     # `Make wine recommendations` is `Recommend wine`.
@@ -174,7 +199,7 @@ def _topic(verb: str, text: str) -> _Topic | None:
     rest = frozenset(word for phrase in phrases[1:] for word in phrase)
     position = next((name for name, wording in _POSITIONS.items() if wording.search(f"{verb} {text}")), "")
     owner = "named" if _LISTENERS.search(text) else "implied" if "their " in text else ""
-    return _Topic(act, head, frozenset(first[:-1]), rest, position, owner)
+    return _Topic(act, head, frozenset(first[:-1]), rest, position, owner, addressee)
 
 
 def _content(phrase: str) -> list[str]:

@@ -74,6 +74,7 @@ _INSTRUMENT = pattern(
     r"|(?!use )([a-z]+) (?:up )?(?:the|an?|their"
     r"|it|them|each|every|that)\b[a-z' ]{0,40} (?:with|using|via|through|from)) $"
     r"|\b(?:is|are|be) (?:done|made|handled) (?:with|using|via|through|by) $|\bgo(?:es)? through $"
+    r"|\b(?:must|should|has to|have to|needs? to) be \w+ed (?:with|using|via|through) $"
 )
 _SOURCES = ("status", "db", "info", "details", "history")
 _FETCHING = pattern(r"\b(?:consult|run|(?:check|look|verify|get|fetch|confirm) [a-z' ]{1,40} (?:with|using|via)) $")

@@ -8,6 +8,7 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.choices import choices_in
 from ctx_audit.lint.text.directives import Directive, Force
 from ctx_audit.lint.text.examples import entries_at
+from ctx_audit.lint.text.mentions import NAME
 from ctx_audit.lint.text.names import nearest
 from ctx_audit.lint.text.oppositions import FILLER
 from ctx_audit.lint.text.patterns import pattern
@@ -58,6 +59,16 @@ _ALTERNATIVES = pattern(
     r"""(?:one of|either|as|is|be|to|:)[: ]+(?:the following:? )?"""
     r"""((?:[`"']?[\w-]+[`"']?(?:,? or |, | ?[|/] ?))+[`"']?[\w-]+)[`"']?[.)]?$"""
 )
+_ASSIGNED = pattern(
+    r"""(?:\b[Ss]et (?:the )?`?(?P<set>\w+)`?(?: field)? to|(?:^|, )(?:[Tt]he )?`?(?P<subject>\w+)`?(?: field)? """
+    r"""(?:must|should) be(?: set to)?) [`"']+(?P<value>[\w-]+)[`"']"""
+)
+_REPLY_FIELD = pattern(
+    rf"(?:(?:your|the) (?:json|reply|answer|response|output) (?:must|should) (?:also |always )?(?:include|contain|have)"
+    rf" an? {NAME} (?:field|key|score|flag)\b.*"
+    rf"|(?:also |always )?(?:include|add) an? {NAME} (?:field|key) (?:in|to) (?:your|the|every|each) (?:json|reply"
+    r"|answer|response|output)\b.*)"
+)
 _OBJECT = pattern(r"""\{(?=\s*["']\w+["']\s*:)""")
 
 
@@ -94,6 +105,8 @@ def format_mismatches(brief: Brief, schema: Any) -> Iterator[Mismatch]:
                 )
                 yield Mismatch(sentence.origin(start, start + len(name)), name, problem)
         yield from _foreign_values(sentence, enums)
+        if not brief.prompt.tools_in(sentence):
+            yield from _foreign_assignment(sentence, enums, brief)
 
 
 def _other_format(directive: Directive, inner: str) -> str | None:
@@ -129,6 +142,10 @@ def _other_format(directive: Directive, inner: str) -> str | None:
 
 def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]:
     """Names that the prompt gives as fields of the reply, with their offsets."""
+    first = next(iter(brief.prompt.by_sentence.get(sentence, ())), None)
+    if first and _REPLY_FIELD.fullmatch(f"{first.before}{NAME}{first.after}") and not sentence.illustrates:
+        yield first.name, sentence.start + first.start
+        return
     lead = sentence.lead or sentence.previous
     introduction = " ".join([sentence.plain, lead.plain if lead else "", *sentence.titles[:1]])
     if re.search(r"\b(?:input|receive|given|tool|not|never|schema)\b", introduction):
@@ -173,6 +190,17 @@ def _fields_named(sentence: Sentence, brief: Brief) -> Iterator[tuple[str, int]]
     ):
         item = re.match(r"""[`"*]*(\w+)[`"*]*(?:$|:| \(| [-\u2013\u2014] )""", sentence.text)
         yield from [(item[1], sentence.start + item.start(1))] if item else []
+
+
+def _foreign_assignment(sentence: Sentence, enums: dict[str, list[str]], brief: Brief) -> Iterator[Mismatch]:
+    found = _ASSIGNED.search(sentence.text) if enums and not sentence.illustrates else None
+    if not found or re.search(r"\b(?:not|never)\b[^,]*$", sentence.text[: found.start()], re.IGNORECASE):
+        return
+    name, value = found["set"] or found["subject"], found["value"]
+    # A tool's parameter of that name may be what is set.
+    is_ours = name in enums and folded(name) not in brief.toolset.schema_names
+    if is_ours and value != "null" and folded(value) not in map(folded, enums[name]):
+        yield Mismatch(sentence.whole, name, f"allows {value} for {name}, which the output schema does not")
 
 
 def _foreign_values(sentence: Sentence, enums: dict[str, list[str]]) -> Iterator[Mismatch]:

@@ -43,7 +43,7 @@ NEVER = (
 )
 _OTHERS = rf"(?:either |both )?(?:(?:the )?{_ANY}(?:\(\))?(?: {_KIND})?(?:,? (?:or|and|nor) |, | ?/ ?))*"
 _OBJECT = rf"{_OTHERS}(?:the |your )?(?:(?:old|legacy|deprecated) )?(?:{_KIND}:? (?:named |called )?)?$"
-_BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to )?{_CALL}(?: (?:or|and) {_CALL})?"
+_BAN_VERB = rf"{NEVER}(?:,? {EMPHASIS},?)* (?:(?:try|attempt) to |be )?{_CALL}(?: (?:or|and) {_CALL})?"
 _BAN_BEFORE = pattern(
     rf"\b(?:{_BAN_VERB}:?|(?<!not )(?<!never )(?:avoid|ignore|disregard)|never|no|no (?:calls? to|use of)|hands off"
     rf"|(?:stay|keep|steer) (?:away from|clear of)|(?:may|can|free to) {_CALL} (?:any|every|all)[a-z ]{{0,20}},?"
@@ -58,6 +58,8 @@ _SUBJECT_REST = rf"(?:\(\))?(?: {_KIND})?(?:(?:,? (?:or|and|nor) |, )(?:the )?{_
 _PASSIVE_BAN = (
     rf"(?:(?:must|should|may|shall|can|is|are) (?:not|never|no longer)(?:,? {EMPHASIS},?)? (?:to )?(?:be )?{_CALLED}"
     rf"|(?:is|are) not (?:something|a tool|one) (?:that )?you (?:may|can|should|are (?:allowed|permitted) to) {_CALL}"
+    r"|(?:is against|is a (?:violation|breach) of|violates|breaches) (?:[a-z]+ ){0,3}(?:polic(?:y|ies)|rules)"
+    r"|(?:is|are) (?:only |reserved )?for [a-z ]{1,30},? (?:and )?(?:not|never) (?:for )?you"
     rf"|(?:is|are|has been|have been|remains?|was) (?:(?:now|strictly|currently|permanently|completely) )?{BANNED})"
 )
 _BAN_AFTER = pattern(
@@ -103,8 +105,17 @@ _DOUBLE_NEGATIVE = pattern(rf"\b(?:never|not) (?:(?:forget|hesitate|fail) to {_C
 _GERUND = pattern(rf"(?:^|[:;.,] )\W*(?:(?:the |any )?(?:use of|calls? to)|calling|using|invoking|running) {_OBJECT}")
 _INVERTED = pattern(rf"\b(?:no circumstances?|no account|no time),? (?:is|should|may|must) {_OBJECT}")
 _TO_BE_CALLED = pattern(rf"{_SUBJECT_REST} (?:ever )?(?:to )?be {_CALLED}")
-_SET_ASIDE = pattern(rf"\b(?:leave|treat|consider) {_OBJECT}")
-_AS_BANNED = pattern(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED})")
+_SET_ASIDE = pattern(rf"\b(?:leave|treat|consider|pretend(?: that)?|act as (?:though|if)) {_OBJECT}")
+_AS_BANNED = pattern(rf"{_SUBJECT_REST} (?:(?:well )?alone|(?:as )?{BANNED}|(?:does|do|did) not exist)")
+_SOLE_TOOLS = pattern(
+    rf"the only {_KIND} (?:that )?you (?:may|can|should|are (?:allowed|permitted) to) (?:ever )?{_CALL} (?:is|are):? "
+    rf"(?P<named>{_OTHERS}(?:the )?{TOOL})\W*"
+    rf"|(?:you (?:may|can|must|should) )?(?:only {_CALL}|{_CALL} only) {_OTHERS}(?:the )?{TOOL}(?: {_KIND})?\W*"
+)
+_NO_OTHERS = pattern(
+    rf"(?:no other {_KIND}(?: (?:may|can|should) be {_CALLED}| (?:is|are) (?:allowed|permitted))?"
+    rf"|{NEVER} {_CALL} (?:any other {_KIND}|anything else))\W*"
+)
 _BAN_BY_MEANS = pattern(rf"\b{NEVER} (?P<deed>(?:\w+ ){{1,6}})(?:(?:with|through|via|using|by calling) |\(){_OBJECT}")
 _STRESSED = pattern(rf"\b(?:{EMPHASIS}|no circumstances)\b")
 _CALL_BEFORE = pattern(rf"\b(?:{_CALL}|with|via|through|try|consult|(?:done|handled|made) by):? {_OBJECT}")
@@ -142,6 +153,16 @@ def bans_itself(sentence: Sentence) -> bool:
         return False
     rest = sentence.plain[found.end() :]
     return not rest.endswith(":") and is_outright(sentence, sentence.plain[: found.start()], rest)
+
+
+def bans_the_rest(first: Mention) -> bool:
+    """Whether the sentence that this mention opens allows the tools that it names and, always, no others."""
+    sentence = first.sentence
+    found = _SOLE_TOOLS.fullmatch(f"{first.before}{TOOL}{first.after}")
+    if not found or case_of(sentence) or sentence.illustrates:
+        return False
+    # Alone, `Only use X` is often about the job in hand.
+    return bool(found["named"] or (sentence.following and _NO_OTHERS.fullmatch(sentence.following.plain)))
 
 
 def is_outright(sentence: Sentence, opening: str, rest: str) -> bool:

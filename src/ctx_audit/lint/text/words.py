@@ -49,6 +49,8 @@ _SYNONYMS = (
     "apologize apologise apology sorry",
     "recommend suggest recommendation suggestion",
     "advice advise",
+    "vaccine vaccination",
+    "explain explanation",
     "competitor rival",
     "cite citation",
     "greet greeting",
