@@ -42,3 +42,8 @@ def test_stretches_cover_any_text_exactly_once(pieces):
 
 def test_tags_nested_without_end_stop_being_sections():
     assert len(sections_of("<a>" * 20_000 + "x" + "</a>" * 20_000)) == 16
+
+
+def test_a_forgotten_fence_does_not_turn_the_rest_inside_out():
+    text = "```ts\nopen()\n```ts\n# comment\n```\n# Rules\n"
+    assert outline(text) == [("Rules", "# Rules\n", None)]

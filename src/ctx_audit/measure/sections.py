@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from ctx_audit.fences import FENCE, open_after
 from ctx_audit.model import Component
 
 _MARKER = re.compile(
-    r"^[ \t]{0,8}(?P<fence>```|~~~)(?![^\n]*```)"
-    r"|^(?P<hashes>#{1,6})[ \t](?P<title>[^\n]{1,200})$"
+    FENCE + r"|^(?P<hashes>#{1,6})[ \t](?P<title>[^\n]{1,200})$"
     r"|</(?P<closing>[A-Za-z][\w:.-]{0,60})>"
     r"|(?:^|(?<=[>\ufffc]))[ \t]{0,40}<(?P<opening>[A-Za-z][\w:.-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>",
     re.MULTILINE,
@@ -102,7 +102,7 @@ def _starts(text: str) -> Iterator[Section]:
     fence = ""
     for marker in _MARKER.finditer(text):
         if marker["fence"]:
-            fence = "" if fence == marker["fence"] else fence or marker["fence"]
+            fence = open_after(marker, fence)
         elif fence:
             continue
         elif marker["hashes"]:

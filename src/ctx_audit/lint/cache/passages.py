@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from ctx_audit.fences import in_code
 from ctx_audit.measure.sections import sections_of
 
 # A passage with more fixed text than this is the prompt itself, and its author should reword it.
@@ -13,7 +14,6 @@ _FIELD = re.compile(r"\s*(?:[-*+\u2022] )?\**\w[\w '/()-]{0,40}\**(?::| ?=)[* ]*
 _IN_SEQUENCE = re.compile(r"""\s*(?:\d{1,3}[.)] |[|"'{\[>])""")  # a step, a row, a line of data or of a quotation
 _EDGE = re.compile(r"\s*(?:#{1,6} .*|</?[A-Za-z][^<>]*>\s*|[-=*_]{3,}\s*|)")  # a heading, a lone tag, a rule, nothing
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>")
-_FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)", re.MULTILINE)
 
 
 class Passage(NamedTuple):
@@ -72,7 +72,7 @@ def _paragraph(text: str, passage: Passage) -> Passage:
 def _is_whole(text: str, passage: Passage) -> bool:
     """It parts no code block, no pair of tags, and no heading or lead-in from what follows."""
     own = _of(text, passage)
-    if len(_FENCE.findall(text, 0, passage.start)) % 2 or len(_FENCE.findall(own)) % 2 or own.endswith(":"):
+    if in_code(text, passage.start) or in_code(own, len(own)) or own.endswith(":"):
         return False
     unpaired: Counter[str] = Counter()
     for closes, name in _TAG.findall(own):

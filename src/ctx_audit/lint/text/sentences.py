@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
+from ctx_audit.fences import fence_on, open_after
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.words import plain, words_of
 from ctx_audit.measure.sections import Section, stretches_of
@@ -13,8 +14,7 @@ from ctx_audit.model import Block, Origin, Tool
 
 _LINE = pattern(r"[^\n]*\n?")
 _MARKER = pattern(r"[ \t]*(?:(?P<heading>#{1,6} )|(?P<item>[-*+\u2022] |\d{1,3}[.)] )|(?P<row>(?=\|))|> ?)?[ \t]*")
-_FENCE = pattern(r"[ \t]*(?:```|~~~)(?!.*```)")
-_UNFENCED_CODE = pattern(r'// |\{?"\w+": ')
+_UNFENCED_CODE = pattern(r'// |\{?"\w+": |(?:await )?[\w.]+\(.*\);$')
 _OPENING_TAG = pattern(r"<[A-Za-z][\w:.-]*(?:\s(?![^<>]*\bname=)[^<>]*)?>\s*")
 _CLOSING_TAG = pattern(r"</[\w:.-]+>$")
 _OWN_LINE = pattern(r"[<{}\[\]]|\S+(?: \S+)?(?::| [-\u2013\u2014=]+>?) |\S+\(")
@@ -161,13 +161,13 @@ def _cuts(text: str, unit: _Unit) -> Iterator[tuple[int, int]]:
 
 def _units(text: str) -> list[_Unit]:
     units: list[_Unit] = []
-    fenced, gap = False, True
+    fence, gap = "", True
     for start, end, section in stretches_of(text):
         for line in _LINE.finditer(text, start, end):
-            if _FENCE.match(line[0]):
-                fenced = not fenced
+            if found := fence_on(line[0]):
+                fence = open_after(found, fence)
                 continue
-            unit = _unit(line, section, fenced, gap)
+            unit = _unit(line, section, bool(fence), gap)
             if unit is None:
                 gap = gap or not line[0].strip()
                 continue

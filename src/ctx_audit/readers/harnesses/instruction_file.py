@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
 
+from ctx_audit.fences import FENCE, open_after
 from ctx_audit.model import Block, Literal, Origin, Role
 from ctx_audit.readers.fields import as_text
 from ctx_audit.readers.front_matter import front_matter_of
@@ -13,8 +14,7 @@ from ctx_audit.shapes import as_list
 from ctx_audit.wording import clipped
 
 _MARKUP = re.compile(
-    r"^[ \t]*+(?P<fence>```|~~~)(?![^\n]*```)|`[^`\n]++`"
-    r"|(?P<comment>^[ \t]{0,3}<!--)|(?<![^\s(*])@(?P<target>(?:[\w./~-]|\\ )++)",
+    FENCE + r"|`[^`\n]++`|(?P<comment>^[ \t]{0,3}<!--)|(?<![^\s(*])@(?P<target>(?:[\w./~-]|\\ )++)",
     re.MULTILINE,
 )
 _COMMENT_END = re.compile(r"-->(?:[ \t]*\n)?|\Z")
@@ -98,7 +98,7 @@ def _imports_and_comments(text: str, position: int) -> Iterator[tuple[int, int, 
     while found := _MARKUP.search(text, position):
         position = found.end()
         if found["fence"]:
-            fence = "" if fence == found["fence"] else fence or found["fence"]
+            fence = open_after(found, fence)
         elif found["comment"] and not fence and (end := _COMMENT_END.search(text, position)):
             position = end.end()
             yield found.start(), position, ""
