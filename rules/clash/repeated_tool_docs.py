@@ -9,7 +9,7 @@ from ctx_audit.lint.text.schemas import descriptions_in, names_in
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import likeness, terms_of, words_of
 from ctx_audit.plugin import Context, Facts, Finding, Fix, Location, Severity, rule
-from ctx_audit.wording import listed, plural
+from ctx_audit.wording import listed
 
 _SCAFFOLDING = terms_of(
     "tool function name description parameter argument arg input schema type object property required optional string "
@@ -54,11 +54,12 @@ def repeated_tool_docs(context: Context, facts: Facts, *, least_words: int = 10)
         dropped = _with_scaffolding(brief, copies)
         tokens = facts.tokens("\n".join(sentence.text for sentence in dropped))
         edits = without_sentences(context, dropped)
+        label = f"the first of {len(copies):,} copied sentences" if len(copies) > 1 else "copied"
         yield Finding(
             message=f"the prompt repeats the documentation of {listed(names, 3)}",
             help="drop the copy: the model sees the definitions anyway",
             locations=[
-                Location(firsts[names[0]].whole, f"the first of {plural(len(copies), 'copied sentence')}"),
+                Location(firsts[names[0]].whole, label),
                 Location(brief.toolset.blocks[names[0]].origin, "already said here"),
             ],
             severity=Severity.WARNING if words >= least_words else Severity.NOTE,

@@ -10,9 +10,11 @@ from ctx_audit.lint.schema.slimming import (
     schema_excess,
     slimmed_definitions,
 )
+from ctx_audit.lint.text.schemas import properties_of
 from ctx_audit.plugin import Context, Facts, Finding, Location, Tool, rule
 from ctx_audit.wording import percent
 
+_LARGE_SHARE = 0.2
 _REMEDIES = {
     "description": "keep what the tool does and when to use it; move examples and manuals to where they load on demand",
     "schema": "shorten the parameters' descriptions, drop the rare ones, or split the tool",
@@ -56,8 +58,9 @@ def oversized_tool(
             parts.append((description.over, "description", Location(definition.origin.child("description"), label)))
         if schema.over:
             path, share = largest_part(lean)
+            path = path if share >= _LARGE_SHARE else ()
             label = f"the schema takes {schema.whole:,} tokens; cut {percent(schema.over, schema.whole)}"
-            label += f"; `{path[-1]}` is {percent(share)} of it" if path else ""
+            label += f"; `{path[-1]}` is {percent(share)} of it" if path else _spread(lean)
             parts.append((schema.over, "schema", Location(definition.place(path), label)))
         if (examples := examples_excess(lean, schema_characters, facts)).over:
             label = f"the examples take {examples.whole:,} tokens; cut {percent(examples.over, examples.whole)}"
@@ -72,3 +75,8 @@ def oversized_tool(
                 key=lean.name,
             )
             yield with_savings(finding, [Saving(definition, sum(over for over, _, _ in parts))], facts)
+
+
+def _spread(tool: Tool) -> str:
+    count = len(properties_of(tool.schema))
+    return f"; it is spread over {count:,} parameters" if count > 1 else ""

@@ -35,6 +35,7 @@ def errors(path, **options):
         ("a.yaml", "a: !!int x", None, "not valid YAML"),
         ("a.yaml", "```yaml\nmessages: []\n```", 1, "code fence"),
         ("a.yaml", "a:\n\t- b", 2, "a tab"),
+        ("a.yaml", "a: 1\n---\na: 2\n", 2, "several YAML documents"),
         ("a.json", "```json\n{}\n```", 1, "code fence"),
         ("a.jsonl", "{}\r{}\r", 1, "carriage returns"),
         ("a.jsonl", "null\n", None, "no record"),

@@ -58,6 +58,12 @@ def test_an_oversized_tool_points_at_its_largest_part(project):
     assert (finding["severity"], pointers(finding)) == ("warning", ["/0/input_schema/properties/port"])
 
 
+def test_a_schema_without_a_large_part_names_none(project):
+    write("tools.json", [tool("tides", {f"port_{n}": STRING | {"description": PROSE * 2} for n in range(30)})])
+    (finding,) = findings("schema/oversized-tool", "tools.json")
+    assert finding["locations"][0]["label"].endswith("spread over 30 parameters")
+
+
 def test_a_log_is_one_finding_over_all_calls_with_cached_ones_at_the_cache_rate(project):
     def log(cache_read):
         body = {"model": "claude-sonnet-4-6", "tools": [tool("tides", description=PROSE * 40)]}

@@ -1,7 +1,7 @@
 """The worked example, and code that looks like a fault and is not."""
 
 import pytest
-from support import FIXTURES, report
+from support import FIXTURES, report, write
 
 LANGUAGES = ["python", "typescript"]
 
@@ -31,3 +31,12 @@ def test_near_misses_are_read_and_give_no_warning(path):
 def test_the_fault_that_they_resemble_is_a_warning():
     [finding] = report(FIXTURES / "source/bad-clock.py")["findings"]
     assert (finding["rule"], finding["severity"]) == ("cache/volatile-prefix", "warning")
+
+
+def test_a_fault_in_a_prompt_that_two_agents_share_is_listed_once(project):
+    write("rules.py", f"RULES = {'Answer with care, and check the shelf before you promise a book. ' * 900!r}")
+    for name in ("desk", "phone"):
+        call = "client.messages.create(model='claude-sonnet-4-6', system=RULES, messages=turns)"
+        write(f"{name}.py", f"from rules import RULES\ndef ask(turns):\n    {call}")
+    audit = report(".", "--select", "prompt/oversized")
+    assert (len(audit["contexts"]), len(audit["findings"])) == (2, 1)

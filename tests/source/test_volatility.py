@@ -144,3 +144,13 @@ def test_a_name_is_too_little_where_the_role_of_the_text_is_a_guess_too(agents):
     rules = "Keep whatever a later reader would need. " * 6
     code = f"def summary_prompt(message_count):\n    return f'You are to sum up {{message_count}} messages. {rules}'"
     assert agents({"app.py": code})[0].changes == set()
+
+
+def test_a_value_is_named_as_the_code_names_it(agents):
+    code = """
+        import { nanoid } from "nanoid";
+        export async function ask({ surface }) {
+          await generateText({ system: `Rules. ${surface} ${new Date()} ${nanoid()}`, prompt: "Hi" });
+        }"""
+    [agent] = agents({"app.ts": code})
+    assert [span.hole.name for span in agent.call.system[0].spans if span.hole] == ["surface", "new Date()", "nanoid()"]

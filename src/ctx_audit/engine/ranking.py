@@ -19,9 +19,11 @@ def ranked(audit: Audit, root: str, moved: Callable[[str], str] = str) -> list[F
     `moved` gives the present path of a file that has been renamed, so that its findings keep their fingerprints.
     """
     distinct: dict[object, Finding] = {}
-    for finding in sorted(audit.findings, key=_standing):
+    for finding in sorted(audit.findings, key=_claim):
         places = tuple(location.origin for location in finding.locations[:1])
-        distinct.setdefault((finding.rule, places or finding.context, finding.key or finding.message), finding)
+        # A key that only names its context tells nothing apart where the place is the same.
+        about = "" if places and finding.key == finding.context else finding.key or finding.message
+        distinct.setdefault((finding.rule, places or finding.context, about), finding)
     contexts = {context.name: context for context in audit.contexts}
     seen: Counter[str] = Counter()
     fingerprinted = []
@@ -45,6 +47,11 @@ def project_path(path: str, root: str) -> str:
 
 def _standing(finding: Finding) -> tuple[int, float, int]:
     return -finding.severity.rank, -(finding.cost or 0), -finding.tokens
+
+
+def _claim(finding: Finding) -> tuple[object, ...]:
+    """Which of several equal findings is kept. Where the fingerprint names the context, cost must not decide."""
+    return -finding.severity.rank, finding.context if finding.key == finding.context else "", _standing(finding)
 
 
 def _file_order(finding: Finding) -> list[tuple[str, int, int]]:

@@ -56,6 +56,8 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> Any:
         return yaml.load(text, yaml_loader())
     except yaml.MarkedYAMLError as error:
         line = first_line + error.problem_mark.line if error.problem_mark else None
+        if error.context == "expected a single document in the stream":
+            raise AuditError("it holds several YAML documents; give each a file of its own", path, line) from None
         raise AuditError(f"not valid YAML: {_yaml_reason(error, text)}", path, line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:  # a tag such as !!int or !!bool can meet the wrong text
         raise AuditError(f"not valid YAML: {str(error).splitlines()[0]}", path) from None

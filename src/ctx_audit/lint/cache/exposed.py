@@ -6,6 +6,7 @@ from ctx_audit.lint.cache.moving import move_behind
 from ctx_audit.lint.facts import Facts
 from ctx_audit.lint.rule import SMALL_STAKE
 from ctx_audit.measure.cache.exposure import Exposure, exposures_of
+from ctx_audit.measure.cache.spots import LONGEST_NAME
 from ctx_audit.model import Context, Finding, Kind, Location, Origin, Severity, Volatility
 from ctx_audit.wording import clipped, listed
 
@@ -85,7 +86,7 @@ def exposure_finding(group: Sequence[Exposure], severity: Severity, facts: Facts
     first = group[0]
     volatility = max(exposure.spot.volatility for exposure in group)
     fastest = next(exposure for exposure in group if exposure.spot.volatility is volatility)
-    names = list(dict.fromkeys(clipped(exposure.spot.name, 40) for exposure in (fastest, *group)))
+    names = list(dict.fromkeys(clipped(exposure.spot.name, LONGEST_NAME) for exposure in (fastest, *group)))
     others = f", along with {listed(names[1:], 3)}" if names[1:] else ""
     where = "sits ahead of stable text" if fastest.stable_behind >= SMALL_STAKE else _last_place(fastest)
     tokens = max(_lost(first), _lost(fastest))
@@ -149,7 +150,7 @@ def _locations(exposure: Exposure) -> Iterator[Location]:
         yield Location(block.origin_at(spot.start, min(spot.end - spot.start, 80)), "placed here")
     known = [hole for hole in spot.holes if hole.volatility > Volatility.UNKNOWN]
     for hole in known or spot.holes:
-        yield Location(hole.origin, f"{clipped(hole.name, 40)} lands here")
+        yield Location(hole.origin, f"{clipped(hole.name, LONGEST_NAME)} lands here")
         steps: dict[Origin, str] = {}
         for origin in hole.trail:
             steps.setdefault(origin, "passed on here" if steps else f"made here; {_HOW_OFTEN[hole.volatility]}")

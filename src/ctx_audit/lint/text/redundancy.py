@@ -29,7 +29,7 @@ _ALREADY = pattern(
 )
 _FROM_EARLIER_TURN = pattern(
     r"\b(?:earlier|previous(?:ly)?|twice|more than once|(?:in|during) (?:this|the) (?:conversation|chat|session)"
-    r"|(?:if|when|once|unless) (?:you|the \w+|they) (?:have |has )?already|results?|returned)\b"
+    r"|(?:if|when|once|unless) (?:you|the(?: \w+){1,3}|they) (?:have |has )?already|results?|returned)\b"
 )
 _SPARING = pattern(
     r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b"

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from ctx_audit.fences import in_code
 from ctx_audit.measure.sections import Section, component_named, section_key, sections_of
 from ctx_audit.model import Block, Component, Hole, Volatility, holes_in
+from ctx_audit.wording import clipped
 
 _CLOCK = r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?"
 _DATE = r"\d{4}-\d\d-\d\d|\d{1,2}(?:st|nd|rd|th)? [a-z]{3,9},? \d{4}|[a-z]{3,9} \d{1,2}(?:st|nd|rd|th)?,? \d{4}"
@@ -39,6 +41,7 @@ _FIELD = re.compile(r"""^[\s"*<-]*\w[\w ]{0,30}["*]*[:=>][^\n]{0,40}\d""", re.MU
 _IN_TAG_NAME = re.compile(r"</?\w+[_-]\Z")  # as in <step_{{number}}>, which shows a format
 _LEAD_IN = 300  # characters
 _MOST_LABELS = 50
+LONGEST_NAME = 48
 _LARGEST_STATE = 1500  # characters; a longer section without holes describes state and does not hold it
 _BY_COMPONENT = {
     Component.STATE: (Volatility.CALL, "state"),
@@ -95,7 +98,14 @@ def _holes(block: Block) -> Iterator[Spot]:
                 is_doubt = hole.volatility is Volatility.UNKNOWN
                 explained = is_doubt and any(inner.volatility > Volatility.UNKNOWN for inner in holes_in([hole]))
                 if hole.volatility and hole.kind != "history" and not explained:
-                    yield Spot(f"`{hole.name}`", span.start, span.end, hole.volatility, hole.kind, (hole,))
+                    yield Spot(
+                        f"`{clipped(hole.name, LONGEST_NAME - 2)}`",
+                        span.start,
+                        span.end,
+                        hole.volatility,
+                        hole.kind,
+                        (hole,),
+                    )
 
 
 def _labelled(text: str) -> Iterator[Spot]:
@@ -111,7 +121,7 @@ def _is_example(text: str, start: int, end: int) -> bool:
     if _EXAMPLE.search(line) or any(_EXAMPLE.search(one) for one in above[-3:] if one.rstrip().endswith(":")):
         return True
     in_examples = any(one.start <= start < one.end and "example" in one.name.lower() for one in sections_of(text))
-    return in_examples or text.count("```", 0, start) % 2 == 1
+    return in_examples or in_code(text, start)
 
 
 def _section(text: str, section: Section, component: Component, inside: list[Spot]) -> Spot | None:

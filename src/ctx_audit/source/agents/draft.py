@@ -40,6 +40,7 @@ from ctx_audit.source.evaluation.values import (
 )
 from ctx_audit.source.evaluation.words import Gap, change_holes, is_traced, text_of
 from ctx_audit.source.library.formatting import fill
+from ctx_audit.source.syntax.nodes import without_temporary
 
 _HOLDER_KEYS = ("llm_input_messages", "llmInputMessages", "messages")
 _DEEPEST = 8
@@ -241,7 +242,8 @@ def _capped(text: Template, ceiling: Volatility) -> Template:
 
 def _plain_hole(hole: Hole) -> Hole:
     """Without its ties to the evaluator."""
-    return Hole(hole.name, hole.origin, hole.volatility, hole.kind, hole.trail, tuple(map(_plain, hole.alternatives)))
+    name = without_temporary(hole.name) or "value"
+    return Hole(name, hole.origin, hole.volatility, hole.kind, hole.trail, tuple(map(_plain, hole.alternatives)))
 
 
 def _plain(text: Template) -> Template:

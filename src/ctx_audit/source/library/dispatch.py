@@ -107,7 +107,8 @@ def _cause(callee: Opaque, arguments: Arguments) -> Cause | None:
     made = (Volatility.CALL, "clock") if reads_clock else _maker(name) or _command(callee, arguments)
     cause = callee.cause
     if made:
-        cause = cause_at(f"{'.'.join(name.split('.')[-2:])}()", *made, arguments.at, arguments.scope.frame.ceiling)
+        written = "new Date" if name == "Date" else ".".join(dict.fromkeys(name.split(".")[-2:]))
+        cause = cause_at(f"{written}()", *made, arguments.at, arguments.scope.frame.ceiling)
     elif cause is None and (re.search(volatile.PASSERS, name) or name == "time.strftime"):
         cause = max(_causes_in(arguments), key=lambda cause: cause.volatility, default=None)
     if cause and cause.kind == "clock":

@@ -211,6 +211,11 @@ def temporary(at: Origin) -> Name:
     return Name(at, f"<{at.line}:{at.column}>")
 
 
+def without_temporary(name: str) -> str:
+    """A dotted name as the source shows it."""
+    return name.partition(">")[2].lstrip(".") if name.startswith("<") and name[1:2].isdigit() else name
+
+
 def method_call(owner: Node, name: str, *arguments: Node) -> Call:
     return Call(owner.at, Attribute(owner.at, owner, name), list(arguments))
 
