@@ -36,7 +36,9 @@ def test_the_fault_that_they_resemble_is_a_warning():
 def test_a_fault_in_a_prompt_that_two_agents_share_is_listed_once(project):
     write("rules.py", f"RULES = {'Answer with care, and check the shelf before you promise a book. ' * 900!r}")
     for name in ("desk", "phone"):
-        call = "client.messages.create(model='claude-sonnet-4-6', system=RULES, messages=turns)"
+        call = (
+            f"client.messages.create(model='claude-sonnet-4-6', system=RULES + 'This is the {name}.', messages=turns)"
+        )
         write(f"{name}.py", f"from rules import RULES\ndef ask(turns):\n    {call}")
     audit = report(".", "--select", "prompt/oversized")
     assert (len(audit["contexts"]), len(audit["findings"])) == (2, 1)
