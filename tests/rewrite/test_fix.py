@@ -156,3 +156,19 @@ def test_a_patch_applies_when_the_path_is_absolute_and_has_a_space(project):
 @pytest.mark.parametrize("flags", [["--notes"], ["--all"], ["--fail-on", "note"]])
 def test_the_notes_that_remain_can_be_listed(coach, flags):
     assert "note cache/volatile-prefix" in cli("fix", "--unsafe", *flags, *NAMES).out
+
+
+@pytest.mark.parametrize(
+    ("rest", "left"),
+    [
+        ("", ""),
+        ("\n## Tone\nBe kind.\n", "## Tone\nBe kind.\n"),
+        ("- Be kind.\n", "## Refunds\n- Be kind.\n"),
+        ("\n### Cards\nBe kind.\n", "## Refunds\n\n### Cards\nBe kind.\n"),
+    ],
+)
+def test_a_heading_goes_with_its_last_sentence(project, rest, left):
+    write("prompt.md", f"# Desk\nHelp.\n\n## Refunds\n- Never call `issue_refund`.\n{rest}")
+    write("tools.json", [{"name": name, "input_schema": {"type": "object"}} for name in ("issue_refund", "find_order")])
+    assert cli("fix", "--unsafe", *NAMES).code == 0
+    assert (project / "prompt.md").read_text().rstrip() == f"# Desk\nHelp.\n\n{left}".rstrip()

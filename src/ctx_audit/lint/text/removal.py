@@ -6,12 +6,14 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
-from ctx_audit.model import Block, Context, Fix, Kind, Remove
+from ctx_audit.model import HOLE, Block, Context, Fix, Kind, Remove
 from ctx_audit.providers.settings import tool_choice
 
 _LINE_OPENING = pattern(r"[ \t]*(?:[-*+\u2022>] |\d{1,3}[.)] |#{1,6} )?[ \t]*")
 _LINE_ENDING = pattern(r"[ \t\r]*(?:\n|\Z)")
 _REFERS_BACK = pattern(r"\b(?:call|use|invoke|run) it\b|\b(?:this|that) tool\b|^it (?:is|must|should)\b")
+_HEADING_ABOVE = pattern(rf"(?<=\n)(#{{1,6}}) [^\n{HOLE}]*\n\s*(?:[-*+\u2022>] |\d{{1,3}}[.)] )?\Z")
+_HEADING_BELOW = pattern(r"\s*(?:\Z|(?<=\n)(#{1,6}) )")
 _SPACES = pattern(r"[ \t]*")
 
 
@@ -27,7 +29,7 @@ def without_sentences(context: Context, sentences: Iterable[Sentence]) -> tuple[
         stretches.append((block, start, sentence.end))
     edits = []
     for block, start, end in stretches:
-        start, end = _with_margins(block.text, start, end)
+        start, end = _with_margins(block.text, _with_bare_heading(block.text, start, end), end)
         origin = block.origin_at(start, end - start)
         if origin.length != end - start or end - start == len(block.text):
             return None
@@ -60,6 +62,15 @@ def _place(sentence: Sentence) -> tuple[str, int]:
 
 def _adjoins(gap: str) -> bool:
     return all(_LINE_OPENING.fullmatch(line.rstrip("\r")) for line in gap.split("\n"))
+
+
+def _with_bare_heading(text: str, start: int, end: int) -> int:
+    """The start of the heading above, if its section holds nothing else."""
+    above = _HEADING_ABOVE.search(text, max(start - 300, 0), start)
+    below = _HEADING_BELOW.match(text, end)
+    if above and below and len(below[1] or "") <= len(above[1]):
+        return above.start()
+    return start
 
 
 def _with_margins(text: str, start: int, end: int) -> tuple[int, int]:
