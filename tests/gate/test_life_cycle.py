@@ -111,3 +111,11 @@ def test_init_never_replaces_a_config_unasked_and_writes_none_for_nothing(reposi
     write("ctx-audit.yaml", "# mine\n")
     assert cli("init").code == 2
     assert Path("ctx-audit.yaml").read_text() == "# mine\n"
+
+
+def test_init_refuses_a_file_name_that_a_config_cannot_hold(repository):
+    write("prompts/caf\udce9.md", "You are a helpful barista. Take the order, then read it back.\n")
+    result = cli("init", "prompts")
+    assert result.code == 2
+    assert "its name is not UTF-8" in result.err
+    assert not Path("ctx-audit.yaml").exists()

@@ -12,7 +12,7 @@ from ctx_audit.engine.ranking import project_path
 from ctx_audit.engine.results import ContextReport
 from ctx_audit.lint.facts import Facts
 from ctx_audit.measure.meter import Meter
-from ctx_audit.model import Component, Context, Kind
+from ctx_audit.model import AuditError, Component, Context, Kind
 from ctx_audit.readers.harnesses import ON_DEMAND
 
 HEADROOM = 0.1
@@ -35,6 +35,8 @@ def entries_of(contexts: Sequence[ContextReport], root: str, named: Collection[s
     entries: dict[str, dict[str, Any]] = {}
     for context in contexts:
         first, path = context.paths[0], project_path(context.paths[0], root)
+        for file in context.paths:
+            _require_writable_name(project_path(file, root))
         if context.kind is Kind.LOG:
             entries[path] = {"logs": path}
         elif context.kind is Kind.INSTRUCTIONS and first not in named:
@@ -55,6 +57,13 @@ def entries_of(contexts: Sequence[ContextReport], root: str, named: Collection[s
 def config_text(entries: dict[str, dict[str, Any]], baseline: str | None) -> str:
     config = {"version": 1, "max_growth": "10%", **({"baseline": baseline} if baseline else {}), "contexts": entries}
     return _PREAMBLE + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _require_writable_name(path: str) -> None:
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        raise AuditError("its name is not UTF-8, so a config cannot hold it; rename the file", path) from None
 
 
 def _counted(context: ContextReport) -> dict[str, Any]:
