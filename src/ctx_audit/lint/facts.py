@@ -26,6 +26,7 @@ class Facts:
         self.settings = settings
         self.file_memo = {} if file_memo is None else file_memo  # shared by the contexts of one file
         self._analyses: dict[object, Any] = {}
+        self._sizes: dict[Call, int] = {}
 
     @cached_property
     def meter(self) -> Meter:
@@ -55,7 +56,9 @@ class Facts:
 
     def size(self, call: Call) -> int:
         """A call's tokens: billed where the log says, else counted."""
-        return self.billed_input(call) or self.meter_of(call).total(call)
+        if (size := self._sizes.get(call)) is None:
+            size = self._sizes[call] = self.billed_input(call) or self.meter_of(call).total(call)
+        return size
 
     @cached_property
     def largest_call(self) -> Call:

@@ -1,6 +1,8 @@
 """Running totals for one provider's framing, so that a long log costs only what each call adds."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -31,17 +33,11 @@ class _Tally(NamedTuple):
 class Ledger:
     def __init__(self, framing: Framing) -> None:
         self._framing = framing
-        self._contents: dict[Content, int] = {}
+        self.content: Callable[[Content], int] = cache(framing.content)
         self._framed: tuple[Call, Frame] | None = None
         self._totals: dict[Call, int] = {}
         self._links: dict[History, _Tally] = {}
         self._tool_lists: dict[int, tuple[tuple[Block, ...], list[int]]] = {}
-
-    def content(self, content: Content) -> int:
-        tokens = self._contents.get(content)
-        if tokens is None:
-            tokens = self._contents[content] = self._framing.content(content)
-        return tokens
 
     def blocks(self, call: Call) -> list[int]:
         """What each block costs in this call: a loaded tool in full, reasoning that the provider drops nothing."""
@@ -132,9 +128,9 @@ class Ledger:
 
 
 class QuickLedger(Ledger):
-    def content(self, content: Content) -> int:
-        """Taking a length is cheaper than looking it up."""
-        return self._framing.content(content)
+    def __init__(self, framing: Framing) -> None:
+        super().__init__(framing)
+        self.content = framing.content  # taking a length is cheaper than looking it up
 
 
 def _starts_turn(block: Block) -> bool:

@@ -100,7 +100,7 @@ class Meter:
             return self._latest
         self._latest_call = call
         framing = QuickFraming if self.quick else framing_for(self.model, call)
-        resolution = media_resolution(call.settings) if call else ""
+        resolution = media_resolution(call.settings) if call and call.settings else ""
         if (framing, resolution) not in self._ledgers:
             ledger = QuickLedger if self.quick else Ledger
             self._ledgers[framing, resolution] = ledger(framing(self.model, self.text, resolution))

@@ -18,7 +18,8 @@ _SHORTEST_MESSAGE = 12
 _SHORTEST_PASSAGE = 120
 _PROSE = 60  # characters from which a piece is a sentence, not a field
 # Lines, also inside JSON strings; the strings themselves; sentences; tags.
-_BREAK = pattern(r'(\n+|(?:\\n)+|(?<=[.!?]) |\\?"[:,] ?\\?"|\\?"\}|</?[\w-]{1,40}>)')
+# The look-ahead changes no match, and saves trying each alternative at every character.
+_BREAK = pattern(r'(?=[\n\\ "<])(\n+|(?:\\n)+|(?<=[.!?]) |\\?"[:,] ?\\?"|\\?"\}|</?[\w-]{1,40}>)')
 # Past so many characters of a log, only the end of each text is searched, which is where reminders go.
 _SEARCHED_IN_FULL = 1_000_000
 _END = 500
