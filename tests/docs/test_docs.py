@@ -28,6 +28,11 @@ def test_generated_files_are_current(name):
     assert (ROOT / "docs" / name).read_text() == GENERATE["GENERATED"][name](), "run python docs/generate.py"
 
 
+def test_the_list_of_commands_cuts_no_summary_short():
+    summaries = cli("--help").out.partition("Commands:")[2].strip().splitlines()
+    assert summaries and not [line for line in summaries if line.endswith("...")]
+
+
 def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text())]
     for page, link in links:

@@ -15,7 +15,10 @@ def command(
     notes: options.Notes = False,
     everything: options.Everything = False,
 ) -> None:
-    """Replay a log against the provider's cache: what each call read, wrote and lost, and why."""
+    """Say why a log missed the cache, and what that cost.
+
+    It replays each call against the provider's rules, and shows what it read, wrote and lost.
+    """
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import settings_from
     from ctx_audit.engine.replaying import replay_probe

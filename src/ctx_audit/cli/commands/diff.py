@@ -26,7 +26,10 @@ def command(
     notes: options.Notes = False,
     everything: options.Everything = False,
 ) -> None:
-    """Compare the work tree with its merge base with REF, and fail only on what the change makes worse."""
+    """Show what a change does to tokens, cost and findings.
+
+    It compares the work tree with its merge base with REF, and fails only on what got worse.
+    """
     from ctx_audit.cli.output import emit, emit_problems
     from ctx_audit.cli.settings import with_flags
     from ctx_audit.config.project import project_settings

@@ -13,7 +13,10 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the config that is there.")] = False,
     format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
 ) -> None:
-    """Write ctx-audit.yaml here from the contexts that are found, with budgets at today's size plus 10%."""
+    """Write ctx-audit.yaml from the contexts that are found.
+
+    Its budgets are today's sizes plus 10%.
+    """
     import os
     from dataclasses import replace
 

@@ -34,7 +34,7 @@ def command(
     notes: options.Notes = False,
     everything: options.Everything = False,
 ) -> None:
-    """Start or contact MCP servers, and audit the tools that they list."""
+    """Start or contact MCP servers, and audit their tools."""
     from ctx_audit.capture.mcp.servers import servers_named
     from ctx_audit.capture.mcp.snapshot import as_bytes, check_destination, take_snapshot
     from ctx_audit.cli.output import emit, emit_problems

@@ -27,7 +27,10 @@ def command(
     format: options.FormatOption = Format.TERMINAL,
     notes: options.Notes = False,
 ) -> None:
-    """Run a program, capture what it sends to Anthropic or OpenAI, and audit that."""
+    """Run a program, and audit the requests that it sends.
+
+    It captures what the program sends to Anthropic or OpenAI.
+    """
     from ctx_audit.capture.record.program import record
     from ctx_audit.capture.record.upstreams import parse_upstreams
     from ctx_audit.cli.output import emit, emit_problems

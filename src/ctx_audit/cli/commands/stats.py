@@ -41,7 +41,10 @@ def command(
     output: options.Output = None,
     everything: options.Everything = False,
 ) -> None:
-    """Measure many conversations: hit rate, cost, tool use, completion by size."""
+    """Measure many conversations at once.
+
+    It gives hit rate, cost, tool use and completion by size.
+    """
     import json
     from importlib import import_module
 

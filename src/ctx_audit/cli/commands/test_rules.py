@@ -15,7 +15,10 @@ def command(
     plugins: options.Plugins = None,
     format: options.PlainFormatOption = options.PlainFormat.TERMINAL,
 ) -> None:
-    """Run rules on their fixtures: your own rules, and any other that has cases in the folder."""
+    """Run rules on their fixtures.
+
+    It runs your own rules, and any other that has cases in the folder.
+    """
     import os
 
     from ctx_audit.cli.output import emit, emit_problems
