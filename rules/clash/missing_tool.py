@@ -39,7 +39,7 @@ def missing_tool(context: Context, facts: Facts) -> Iterator[Finding]:
             name, owner = mention.name, mention.sentence.tool
             if not mention.tool and folded(unprefixed(name)) in offered and not name.startswith("mcp__"):
                 continue
-            near = mention.tool.name if mention.tool else brief.toolset.near(name)
+            near = mention.tool.name if mention.tool else brief.toolset.meant_by(name)
             near = None if owner and near == owner.name and not mention.tool else near
             source = f"the description of {owner.name}" if owner else "the prompt"
             yield Finding(

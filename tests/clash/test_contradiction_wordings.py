@@ -98,6 +98,8 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Always cite sources from the tools that you called.", "No hallucinated tool calls or sources."),
+    ("Always include links.", "Never include internal notes or links."),
     ("Always tell members the gate code.", "Never tell visitors the gate code."),
     ("Always give the gate code.", "Never give visitors the gate code."),
     ("Always state the pitch number in the confirmation.", "The subject line must not contain the pitch number."),

@@ -49,6 +49,11 @@ def test_the_near_name_is_suggested(audit, prompt, near):
     assert finding["message"].endswith(f"did you mean {near}?")
 
 
+def test_no_name_is_suggested_among_siblings_that_fit_alike(audit):
+    [finding] = audit("Call `get_filings` first.", ["get_tax_filing(id) A tax return.", "get_vat_filing(id) VAT."])
+    assert finding["message"].endswith("get_filings, which is not offered")
+
+
 def test_a_description_that_points_to_an_absent_tool(audit):
     [finding] = audit("Be kind.", ["cancel_order(order_id) Cancel an order. Call list_orders first to get the id."])
     assert finding["rule"] == "clash/missing-tool"

@@ -42,3 +42,29 @@ def test_a_fault_in_a_prompt_that_two_agents_share_is_listed_once(project):
         write(f"{name}.py", f"from rules import RULES\ndef ask(turns):\n    {call}")
     audit = report(".", "--select", "prompt/oversized")
     assert (len(audit["contexts"]), len(audit["findings"])) == (2, 1)
+
+
+def finding_for(system):
+    rules = "Answer with care, and check the shelf before you promise a book. " * 200
+    call = f"client.messages.create(model='claude-sonnet-4-6', system={system} + RULES, messages=turns)"
+    write(
+        "desk.py",
+        f"import os, time\nRULES = {rules!r}\nWORKER = os.getpid()\ndef ask(turns, desk, shelf, note):\n    {call}",
+    )
+    [finding] = report("desk.py", "--select", "cache/volatile-prefix")["findings"]
+    return finding
+
+
+def test_the_value_that_a_finding_names_is_shown_first_and_once(project):
+    finding = finding_for("f'Worker {WORKER}. At {time.time()}.'")
+    assert finding["message"].startswith("`time()` changes on every call")
+    labels = [at["label"] for at in finding["locations"]]
+    assert labels[0] == "made here; changes on every call"
+    assert "time() lands here" not in labels
+
+
+def test_values_that_only_might_change_are_counted(project):
+    finding = finding_for("('Be brief.' if isinstance(desk, str) else 'Be kind.') + f'{shelf} {note}'")
+    assert finding["message"] == (
+        "a conditional passage may change between calls and sits ahead of stable text, along with 2 other values"
+    )

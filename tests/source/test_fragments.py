@@ -39,6 +39,7 @@ def test_a_clock_that_cannot_be_followed_to_a_call_is_a_note(project, path, code
         ("prompts.py", '@tool\ndef clock():\n    return f"The current time is {datetime.now()}"'),
         ("prompts.py", 'def example(time):\n    return f"The current time is {time}"'),
         ("prompts.py", 'def zone():\n    return f"The current timezone is {datetime.now().astimezone()}"'),
+        ("prompts.py", 'def build_state_user_message():\n    return f"The current time is {datetime.now()}"'),
         ("banner.py", 'def banner():\n    return f"Today is {datetime.now()}"'),
         (
             "prompts.py",

@@ -8,7 +8,7 @@ from ctx_audit.lint.rule import SMALL_STAKE
 from ctx_audit.measure.cache.exposure import Exposure, exposures_of
 from ctx_audit.measure.cache.spots import LONGEST_NAME
 from ctx_audit.model import Context, Finding, Kind, Location, Origin, Severity, Volatility
-from ctx_audit.wording import clipped, listed
+from ctx_audit.wording import clipped, listed, plural
 
 _HOW_OFTEN = {
     Volatility.UNKNOWN: "may change between calls",
@@ -87,16 +87,19 @@ def exposure_finding(group: Sequence[Exposure], severity: Severity, facts: Facts
     volatility = max(exposure.spot.volatility for exposure in group)
     fastest = next(exposure for exposure in group if exposure.spot.volatility is volatility)
     names = list(dict.fromkeys(clipped(exposure.spot.name, LONGEST_NAME) for exposure in (fastest, *group)))
-    others = f", along with {listed(names[1:], 3)}" if names[1:] else ""
+    # What code leaves unresolved is often named after some helper's local, which tells the reader nothing.
+    are_guesses = facts.context.kind is Kind.SOURCE and volatility is Volatility.UNKNOWN
+    others = plural(len(names) - 1, "other value") if are_guesses else listed(names[1:], 3)
+    along = f", along with {others}" if names[1:] else ""
     where = "sits ahead of stable text" if fastest.stable_behind >= SMALL_STAKE else _last_place(fastest)
     tokens = max(_lost(first), _lost(fastest))
     per_call = (facts.model.input_cost(tokens) or 0) * (1 - facts.model.cache_read)
     can_move = facts.context.kind is Kind.PROMPT and volatility > Volatility.UNKNOWN
     return Finding(
-        message=f"{names[0]} {_HOW_OFTEN[volatility]} and {where}{others}",
+        message=f"{names[0]} {_HOW_OFTEN[volatility]} and {where}{along}",
         stake=_stake(fastest, facts.priced(per_call) if volatility is Volatility.CALL else ""),
         help=_remedy(fastest),
-        locations=list({at.origin: at for exposure in group for at in _locations(exposure)}.values()),
+        locations=list({at.origin: at for exposure in (fastest, *group) for at in _locations(exposure)}.values()),
         severity=severity,
         tokens=max(0, tokens - claimed),
         cost=per_call * max(0, tokens - claimed) / (tokens or 1) if volatility is Volatility.CALL else 0.0,
@@ -149,9 +152,14 @@ def _locations(exposure: Exposure) -> Iterator[Location]:
     if spot.is_section or not spot.holes:
         yield Location(block.origin_at(spot.start, min(spot.end - spot.start, 80)), "placed here")
     known = [hole for hole in spot.holes if hole.volatility > Volatility.UNKNOWN]
-    for hole in known or spot.holes:
-        yield Location(hole.origin, f"{clipped(hole.name, LONGEST_NAME)} lands here")
+    for hole in sorted(known or spot.holes, key=lambda hole: -hole.volatility):
+        if not hole.trail or not _share_a_line(hole.origin, hole.trail[0]):
+            yield Location(hole.origin, f"{clipped(hole.name, LONGEST_NAME)} lands here")
         steps: dict[Origin, str] = {}
         for origin in hole.trail:
             steps.setdefault(origin, "passed on here" if steps else f"made here; {_HOW_OFTEN[hole.volatility]}")
         yield from (Location(origin, label) for origin, label in steps.items())
+
+
+def _share_a_line(one: Origin, other: Origin) -> bool:
+    return one.column is not None and (one.path, one.line) == (other.path, other.line)

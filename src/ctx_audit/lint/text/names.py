@@ -68,8 +68,8 @@ def case_style(name: str) -> str:
     return "snake" if "_" in name else "kebab" if "-" in name else "pascal" if name[0].isupper() else "camel"
 
 
-def nearest(name: str, known: Sequence[str]) -> str | None:
-    """The name that was probably meant."""
+def nearest(name: str, known: Sequence[str], lead: float = 0.0) -> str | None:
+    """The name that was probably meant, if it is closer than the next by `lead`."""
     terms = set(name_terms(name)) - PADDING - READING_VERBS
 
     def closeness(other: str) -> float:
@@ -77,8 +77,9 @@ def nearest(name: str, known: Sequence[str]) -> str | None:
         spelling = SequenceMatcher(None, folded(unprefixed(name)), folded(unprefixed(other))).ratio()
         return spelling + (len(terms & theirs) / len(terms | theirs) if terms else 0)
 
-    best = max(known, key=closeness, default=None)
-    return best if best and closeness(best) >= 0.75 else None
+    ranked = sorted(known, key=closeness, reverse=True)
+    best, second, *_ = [*map(closeness, ranked[:2]), 0.0, 0.0]
+    return ranked[0] if best >= 0.75 and best - second >= lead else None
 
 
 def verbness(name: str) -> Verbness:

@@ -55,6 +55,10 @@ _MANNER = pattern(r" (?:first|up ?front|straight away|right away|early|in full|\
 _LISTENERS = pattern(r"\b(?:customer|user|caller|client|person)s?'")
 _EVERY_TIME = pattern(r"\balways\b|\b(?:every|each) (?:reply|answer|response|message)")
 _ON_OCCASION = pattern(r"\b(?:for|about|on|over) (?!.*\b(?:not|that|which)\b)")
+_SHARED_QUALIFIER = pattern(
+    r"(?:any )?(?:\w{3,}[^e]ed|made.up|fake|false|internal|external|private|personal|confidential|raw|long|exact"
+    r"|un\w+(?:ary|ant|ic|able)|ir\w+ant) (?!or |and )"
+)
 _MOST_ALIKE = 20
 
 
@@ -168,6 +172,9 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
     if any(_PREPOSITION.search(f"{part} ") for part in parts[:-1]) and (" and " not in text or " that " in text):
         parts = [text]
     tail = found[0] if len(parts) > 1 and (found := re.search(rf"{_PREPOSITION.pattern}.*", parts[-1])) else ""
+    # `No invented quotes or sources` bans only invented sources.
+    if directive.force is Force.FORBID and (shared := _SHARED_QUALIFIER.match(text)):
+        parts[1:] = [f"{shared[0]}{part}" for part in parts[1:]]
     for part in parts:
         if topic := _topic(verb, part if part is parts[-1] or _PREPOSITION.search(part) else part + tail):
             yield topic

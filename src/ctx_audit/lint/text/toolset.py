@@ -56,6 +56,10 @@ class Toolset:
     def near(self, name: str) -> str | None:
         return nearest(name, self.sharing_a_word(name))
 
+    def meant_by(self, name: str) -> str | None:
+        """The near name, unless siblings fit alike: a guess among them would mislead."""
+        return nearest(name, self.sharing_a_word(name), lead=0.05)
+
     def sharing_a_word(self, name: str) -> list[str]:
         """The few tools whose names have most in common with it."""
         shared = Counter(other for word in name_terms(name) for other in self._by_term.get(word, [])[:_MOST_ALIKE])

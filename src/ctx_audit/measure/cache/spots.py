@@ -98,14 +98,12 @@ def _holes(block: Block) -> Iterator[Spot]:
                 is_doubt = hole.volatility is Volatility.UNKNOWN
                 explained = is_doubt and any(inner.volatility > Volatility.UNKNOWN for inner in holes_in([hole]))
                 if hole.volatility and hole.kind != "history" and not explained:
-                    yield Spot(
-                        f"`{clipped(hole.name, LONGEST_NAME - 2)}`",
-                        span.start,
-                        span.end,
-                        hole.volatility,
-                        hole.kind,
-                        (hole,),
-                    )
+                    yield Spot(_name_of(hole), span.start, span.end, hole.volatility, hole.kind, (hole,))
+
+
+def _name_of(hole: Hole) -> str:
+    is_nameless = hole.alternatives and hole.name == "condition"
+    return "a conditional passage" if is_nameless else f"`{clipped(hole.name, LONGEST_NAME - 2)}`"
 
 
 def _labelled(text: str) -> Iterator[Spot]:

@@ -41,18 +41,21 @@ class Load:
         """The names and descriptions of what the model may ask for."""
         harness, longest = self.harness, self.harness.longest_description
         listed = [file for file in files if file.description and file.path not in self.blocks]
+        skills = []
         for file in listed:
-            self.blocks[file.path] = file.listing(longest)
-            if longest and len(file.description) > longest:
+            is_skill = not file.place.endswith("/agents")  # sub-agents are listed apart, with no published limit
+            skills += [file] if is_skill else []
+            self.blocks[file.path] = file.listing(longest if is_skill else None)
+            if is_skill and longest and len(file.description) > longest:
                 reason = f"{harness.title} cuts a description at {longest:,} characters"
                 remedy = "say what it does and when to use it first, and move the rest into its body"
                 self.cuts.append(Cut(file.description_origin, file.description[longest:], reason, remedy))
-        window = resolve_model(harness.model).window if listed and harness.listing_share else None
+        window = resolve_model(harness.model).window if skills and harness.listing_share else None
         if window and harness.listing_share:
             room = int(window * harness.listing_share * _CHARACTERS_A_TOKEN)
-            if excess := "".join([self.blocks[file.path].text for file in listed])[room:]:
+            if excess := "".join([self.blocks[file.path].text for file in skills])[room:]:
                 reason = f"{harness.title} gives the list of skills {harness.listing_share:.0%} of the window"
-                longest_one = max(listed, key=lambda file: len(file.description))
+                longest_one = max(skills, key=lambda file: len(file.description))
                 remedy = "shorten the descriptions, or remove skills"
                 self.cuts.append(Cut(longest_one.description_origin, excess, reason, remedy, certain=False))
 

@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(r"[{\[<$%]+ ?(\w+) ?[}\]>%]*")
 _FILLERS = {"format", "render", "substitute", "safe_substitute"}
 _VARIABLES = re.compile(r"(?:prompt|template)_(?:context|var\w*|params|args|values|env\w*)$")
 _BUILDER = re.compile(r"^(?!.*(?:user|human|task|save|update|log))\w*(?:prompt|instructions)(?:_section)?$")
+_BUILDS_TURN = re.compile(r"^(?!.*system)(?:build|make|create|format|get)_(?:\w+_)?(?:user|human)_(?:message|turn)$")
 _READS_CLOCK = re.compile(rb"now\(|today\(|new Date\(\)")
 # What these are given is read by people, and what a tool returns follows the history.
 _ELSEWHERE = re.compile(r"(?i)log(?:ger|ging)?\.\w+$|^console\.|(?:^|\.)(?:print|echo|log)$|error$|exception$")
@@ -59,7 +60,7 @@ def _names_time(name: str) -> bool:
 
 def _goes_elsewhere(node: n.Node) -> bool:
     if isinstance(node, n.Function):
-        return bool(node.marks & (MAKES_TOOL | ADDS_TOOL))
+        return bool(node.marks & (MAKES_TOOL | ADDS_TOOL) or _BUILDS_TURN.search(snake_case(node.name)))
     if isinstance(node, n.Class):
         return node.name.endswith("Tool")
     if isinstance(node, n.Entry):
