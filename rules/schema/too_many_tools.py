@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from ctx_audit.lint.schema.definitions import Saving, with_savings
 from ctx_audit.lint.schema.slimming import slimmed_definitions, unclaimed_tokens
-from ctx_audit.plugin import Context, Facts, Finding, Location, Tool, rule
+from ctx_audit.plugin import Context, Facts, Finding, Location, Severity, Tool, rule
 from ctx_audit.wording import plural
 
 
@@ -15,7 +15,8 @@ def too_many_tools(context: Context, facts: Facts, *, most_tools: int = 40) -> I
     deferred loading the model searches for a tool and only then sees its definition, which leaves the cache intact.
 
     Deferred tools and the provider's own are not counted. The saving is that of the tools past the limit. With
-    transcripts, `schema/unused-tool` names the ones to take out, and replaces this finding.
+    transcripts, `schema/unused-tool` names the ones to take out, and replaces this finding. Code that passes the
+    limit only with tools that it adds on a condition gets a note.
 
     Bad: the 117 tools of one MCP server in every request.
 
@@ -32,12 +33,15 @@ def too_many_tools(context: Context, facts: Facts, *, most_tools: int = 40) -> I
     if not (excess := tools[most_tools:]):
         return
     total = sum(facts.tokens(tool.definition.content) for tool in tools)
+    is_sure = len(tools) - sum(block.conditional for block in longest) > most_tools
+    loads = "loads" if is_sure else "may load up to"
     finding = Finding(
-        message=f"{context.name} loads {len(tools):,} tools ({total:,} tokens); the limit is {most_tools:,}",
+        message=f"{context.name} {loads} {len(tools):,} tools ({total:,} tokens); the limit is {most_tools:,}",
         help="keep the tools that most tasks need; defer the rest behind a tool search, or give them to a sub-agent",
         locations=[Location(excess[0].definition.origin, f"the first of {plural(len(excess), 'tool')} past the limit")],
         key=context.name,
         cause="tool-count",
     )
     finding = with_savings(finding, (Saving(tool.definition, unclaimed_tokens(tool, facts)) for tool in excess), facts)
-    yield replace(finding, stake=f"going down to {most_tools:,} {finding.stake}")
+    severity = finding.severity if is_sure else Severity.NOTE
+    yield replace(finding, stake=f"going down to {most_tools:,} {finding.stake}", severity=severity)

@@ -98,6 +98,9 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("You must use `list_note()` to discover notes.", 'Never say "I can\'t."'),
+    ("You must use `list_notes`.", "Never include notes."),
+    ("Always include a note.", 'Never say "I will not."'),
     ("Always cite sources from the tools that you called.", "No hallucinated tool calls or sources."),
     ("Always include links.", "Never include internal notes or links."),
     ("Always tell members the gate code.", "Never tell visitors the gate code."),

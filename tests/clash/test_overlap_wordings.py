@@ -138,6 +138,10 @@ REDUNDANT = [
 
 NOT_REDUNDANT = [
     (
+        "## Response Format\nFor financial news:\n1. Markets: Key movements\n2. Stocks: Company news\n3. Economy: New data",
+        "get_financial_news() Get financial news.",
+    ),
+    (
         "## Returns\nCustomers are often upset. Most returns are about sizing. The warehouse is slow.",
         "get_return_policy() The rules for returns.",
     ),
@@ -266,6 +270,10 @@ LOOKALIKES = [
 ]
 
 SIBLINGS = [
+    (
+        "record_note(content) Record important facts as session notes, to be recalled later.",
+        "recall_notes(category?) Recall all recorded session notes, with their important facts.",
+    ),
     ("add_note(id) Add a private note to a ticket.", "add_comment(id) Add a public comment to a ticket."),
     ("end_call(id) End a call.", "cancel_call(id) Cancel a scheduled call."),
     (

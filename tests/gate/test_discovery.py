@@ -96,11 +96,12 @@ def test_excludes_hold_for_what_is_found_not_for_what_is_named():
     assert found("old", "new/prompt.txt") == [["new/prompt.txt"], ["old/prompt.md"]]
 
 
-def test_logs_and_test_data_are_left_out_with_no_path():
+@pytest.mark.parametrize("folder", ["tests", "e2e-tests", "integration_tests"])
+def test_logs_and_test_data_are_left_out_with_no_path(folder):
     write("calls.jsonl", [REQUEST, REQUEST])
-    write("tests/data/request.json", REQUEST)
+    write(f"{folder}/data/request.json", REQUEST)
     assert found() == []
-    assert found(".") == [["calls.jsonl"], ["tests/data/request.json"]]
+    assert found(".") == [["calls.jsonl"], [f"{folder}/data/request.json"]]
 
 
 def test_unrelated_files_are_passed_over_silently_and_ours_are_not():

@@ -92,3 +92,19 @@ def test_valid_typescript_that_the_grammar_refuses_is_read(typescript):
 
 def test_exceptions_without_parentheses_are_read_on_any_python(python):
     assert python("try:\n    text = 'Hi'\nexcept KeyError, os.error:\n    raise").system == "Hi"
+
+
+def test_functions_that_call_each_other_in_a_tool_loop_are_followed(agents):
+    code = """
+        def start(question):
+            return ask([{"role": "system", "content": "Control the lights of the house."}], question)
+
+        def ask(messages, question):
+            reply = client.chat.completions.create(model="gpt-5", messages=messages)
+            return run_tools(messages, question) if reply.tool_calls else reply
+
+        def run_tools(messages, question):
+            messages.append({"role": "tool", "content": "The lights are now switched on."})
+            return ask(messages, question)
+    """
+    assert {agent.system for agent in agents({"app.py": code})} == {"Control the lights of the house."}

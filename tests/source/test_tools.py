@@ -75,3 +75,16 @@ def test_what_a_framework_passes_to_a_tool_is_not_written_out_in_its_schema(agen
     code += "@tool\ndef list_files(agent: Agent | None, place: Workspace, folder: str):\n    'List files.'"
     properties = agents({"app.py": code})[0].tools["list_files"].schema["properties"]
     assert properties == {"place": {}, "folder": {"type": "string"}}
+
+
+def test_tools_that_one_loop_makes_are_placed_at_their_descriptions(agents):
+    code = """
+        const PARTS = [
+          { name: "sell", description: "Sell a bicycle." },
+          { name: "mend", description: "Mend a bicycle." },
+        ];
+        const tools = PARTS.map((part) => ({ name: part.name, description: part.description, input_schema: {} }));
+        client.messages.create({ system: "Help the customer.", tools, messages });
+    """
+    [agent] = agents({"shop.ts": code})
+    assert [block.origin.line for block in agent.call.tools] == [3, 4]

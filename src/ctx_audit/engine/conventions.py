@@ -16,7 +16,9 @@ _TEXT_SUFFIXES = (*_PROSE_SUFFIXES, ".txt", ".j2", ".jinja", ".jinja2", ".hbs", 
 _GLANCE = 400  # bytes
 
 _DOCS_FOLDERS = {"doc", "docs", "documentation", "blog", "_posts", "wiki"}
-_TEST_FOLDERS = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "cassettes", "__snapshots__"}
+_TEST_FOLDER = re.compile(
+    r"(?:(?:unit|integration|e2e)[_-])?tests?|e2e|testdata|fixtures|cassettes|__(?:tests|fixtures|snapshots)__"
+)
 _PROMPT_FOLDER = re.compile(r"(?:[a-z]+[_-]|[._])?prompts|prompt(?:[_-]?templates?)?", re.IGNORECASE)
 _ABOUT_THE_PROJECT = re.compile(
     r"(?:readme|changelog|changes|contributing|licen[cs]e|notice|requirements|code_of_conduct|todo)(?![a-z])",
@@ -86,7 +88,7 @@ def stem_of(path: str) -> str:
 def holds_test_data(folders: Sequence[str]) -> bool:
     """Below prompts/ or .claude/, a folder named test is a prompt about testing."""
     inner = folders[1:]
-    if not inner or inner[-1].lower() not in _TEST_FOLDERS:
+    if not inner or not _TEST_FOLDER.fullmatch(inner[-1].lower()):
         return False
     return not any(folder.startswith(".") or _is_prompt_folder(folder) for folder in inner)
 

@@ -9,8 +9,8 @@ __all__ = ["is_left_out", "is_source", "read_sources"]
 
 _SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 _LEFT_OUT = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|(?:unit|integration)_tests|testdata|_?vendor(?:ed)?|third[_-]party"
-    r"|node_modules|(?:site|dist)-packages|\.?venv[^/]*|\.tox|\.nox|\.next|\.yarn|dist|build)/"
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|(?:unit|integration|e2e)[_-]tests?|testdata|_?vendor(?:ed)?"
+    r"|third[_-]party|node_modules|(?:site|dist)-packages|\.?venv[^/]*|\.tox|\.nox|\.next|\.yarn|dist|build)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests)\.py$|_test\.py$|\.(?:test|spec|min|bundle|d|stories)\.[cm]?[jt]sx?$"
 )
 

@@ -24,6 +24,7 @@ _SHAPES = [
     (pattern(r"\d{3}[ -]\d{3}|\w@\w"), "contact phone number email"),
 ]
 _CALL = pattern(r"\w\((?:$|\w+=)")
+_LAYOUT = pattern(r"(?i)\W*(?:response|output|answer|reply|report)[ _-](?:format|structure|template|layout)s?\W*")
 _ORDER = pattern(r"(?:always|never|do not|if|when|please|only|before|after|you (?:must|should|are|can|may|will))\b")
 
 
@@ -110,7 +111,7 @@ def holdings_of(prompt: Wording) -> list[Holding]:
     passages: dict[Sentence, Holding] = {}
     openers: dict[Sentence, Sentence] = {}
     for sentence in prompt.sentences:
-        if sentence.illustrates and sentence.form is not Form.CODE:
+        if (sentence.illustrates and sentence.form is not Form.CODE) or _lays_out_a_reply(sentence):
             continue
         for section in _nearest(sentence):
             key = (sentence.block, section.start)
@@ -124,6 +125,11 @@ def holdings_of(prompt: Wording) -> list[Holding]:
         passages.setdefault(opener, Holding(_title_of(opener), [])).sentences.append(sentence)
     # The arguments of a sample call look like a record.
     return [*sections.values(), *(holding for opener, holding in passages.items() if not _CALL.search(opener.text))]
+
+
+def _lays_out_a_reply(sentence: Sentence) -> bool:
+    """The fields under `Response format` are to be filled in by the model."""
+    return bool(sentence.section and _LAYOUT.fullmatch(sentence.section.name))
 
 
 def _title_of(opener: Sentence) -> str:

@@ -191,7 +191,7 @@ def _topic(verb: str, text: str) -> _Topic | None:
     if act == "say" and phrases and len(phrases[0]) > 1 and phrases[0][-1] == term("recommend"):
         act = phrases[0].pop()
     if term(verb) in _CALLING or verb.startswith("address"):
-        act = "say" if phrases and _STYLE & set(phrases[0]) else "use"
+        act = "say" if phrases and _STYLE & set(phrases[0]) and "_" not in text else "use"
     elif act == "send" and phrases and _STYLE & set(phrases[0]):
         act = "say"
     if act not in ("say", "ask", "use") and (not phrases or act in _GESTURES):

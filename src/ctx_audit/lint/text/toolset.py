@@ -6,11 +6,12 @@ from functools import cached_property
 
 from ctx_audit.lint.text.names import case_style, name_terms, nearest, unprefixed
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import names_in, properties_of
-from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, folded, term, words_of
+from ctx_audit.lint.text.schemas import names_in, properties_of, required_of
+from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, folded, term, terms_of, words_of
 from ctx_audit.model import Block, Tool
 
 _MOST_ALIKE = 20
+_KEEPING = terms_of("record remember memorize memorise note capture")  # too often nouns to be among the actions
 _DATED = pattern(r"_(?:\d{8}|preview).*")
 
 
@@ -28,6 +29,8 @@ def only_reads(tool: Tool) -> bool:
     described = [term(word) for word in words_of(tool.description[:100])]
     if described and described[0] in ACTIONS - {term("open"), term("calculate")}:
         return described[0] in READING_VERBS
+    if named in _KEEPING and described[:1] == [named] and required_of(tool.schema):
+        return False
     # `store_hours` takes nothing and never says that it stores.
     is_noun = bool(described) and named not in described and not properties_of(tool.schema)
     return named in READING_VERBS or named not in ACTIONS or is_noun

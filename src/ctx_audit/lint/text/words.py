@@ -76,6 +76,8 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     """Not always a word, but the same for `prices`, `priced` and `pricing`."""
+    if word == "not":
+        return "n't"  # `not` is the stem of `note`
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "sis")):

@@ -1,5 +1,6 @@
 """The tools of one call, gathered from lists, mappings and the objects that hold them."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from ctx_audit.model import (
@@ -67,6 +68,16 @@ class Toolbox:
             self.unknowns += [value] if isinstance(value, Opaque) else []
         if not isinstance(value, Choice) and (mark := mark_on(value, len(self.blocks))):
             self.marks.append(mark)
+        if not depth:
+            self._tell_apart()
+
+    def _tell_apart(self) -> None:
+        """Tools that one loop or wrapper makes are changed where their descriptions are written."""
+        made_at = Counter(block.origin for block in self.blocks)
+        for index, block in enumerate(self.blocks):
+            written = next((span.origin for span in block.spans if not span.hole), None)
+            if written and made_at[block.origin] > 1:
+                self.blocks[index] = replace(block, origin=written)
 
     def _note_disorder(self, items: Items, first: int) -> None:
         if (cause := items.disorder) and len(self.blocks) - first > 1:

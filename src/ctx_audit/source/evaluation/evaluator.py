@@ -190,7 +190,7 @@ class Evaluator:
 
     def enter(self, function: Closure) -> Scope:
         """The top of a function that was reached from inside, with the arguments given for it, if any."""
-        given = self.assumed.givens[function.node]() if function.node in self.assumed.givens else None
+        given = self._given(function.node)
         ceilings = {
             n.CONSTRUCTOR: Volatility.CONVERSATION,
             "__post_init__": Volatility.CONVERSATION,
@@ -198,6 +198,16 @@ class Evaluator:
         }
         ceiling = ceilings.get(function.node.name, Volatility.CALL)
         return calls.enter(function, given if isinstance(given, Arguments) else None, ceiling)
+
+    def _given(self, function: n.Function) -> Arguments | Value | None:
+        """Nothing is given to a function that is entered again on the way to its own caller, as in a tool loop."""
+        givens = self.assumed.givens
+        if (evaluate := givens.pop(function, None)) is None:
+            return None
+        try:
+            return evaluate()
+        finally:
+            givens[function] = evaluate
 
     def receiver_after(self, method: Closure, receiver: Record) -> Value:
         method = replace(method, receiver=Lazy(receiver))
