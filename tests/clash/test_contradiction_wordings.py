@@ -98,6 +98,7 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Use the utility set: spacing, colours, etc.", 'Never use odd classes like "bg-page", "text-ink", etc.'),
     ("You must use `list_note()` to discover notes.", 'Never say "I can\'t."'),
     ("You must use `list_notes`.", "Never include notes."),
     ("Always include a note.", 'Never say "I will not."'),

@@ -138,6 +138,11 @@ REDUNDANT = [
 
 NOT_REDUNDANT = [
     (
+        "Only use the read_files tool for files that are not already in your context.",
+        "read_files(paths) Read the contents of files.",
+    ),
+    ("File Contents:\n- notes: 12 lines\n- plan: 40 lines", "list_files(path?) List the files and their contents."),
+    (
         "## Response Format\nFor financial news:\n1. Markets: Key movements\n2. Stocks: Company news\n3. Economy: New data",
         "get_financial_news() Get financial news.",
     ),
@@ -270,6 +275,10 @@ LOOKALIKES = [
 ]
 
 SIBLINGS = [
+    (
+        "download_attachment(attachment_id) Download an attachment and return its content as an embedded resource.",
+        "download_content_attachments(content_id) Download all attachments of a content item as embedded resources.",
+    ),
     (
         "record_note(content) Record important facts as session notes, to be recalled later.",
         "recall_notes(category?) Recall all recorded session notes, with their important facts.",

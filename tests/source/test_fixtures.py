@@ -68,3 +68,13 @@ def test_values_that_only_might_change_are_counted(project):
     assert finding["message"] == (
         "a conditional passage may change between calls and sits ahead of stable text, along with 2 other values"
     )
+
+
+def test_one_value_that_two_callers_name_differently_is_listed_once(project):
+    rules = "Answer with care, and check the shelf before you promise a book. " * 200
+    write("rules.py", f"def prompt(step):\n    return f'Step {{step}}. ' + {rules!r}")
+    for name in ("turn_count", "iteration_count"):
+        call = f"client.messages.create(model='claude-sonnet-4-6', system=prompt({name}) + '{name}', messages=turns)"
+        write(f"by_{name}.py", f"from rules import prompt\ndef ask(turns, {name}):\n    {call}")
+    audit = report(".", "--select", "cache/volatile-prefix")
+    assert (len(audit["contexts"]), len(audit["findings"])) == (2, 1)

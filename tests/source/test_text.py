@@ -12,6 +12,7 @@ import pytest
         ("text = '{} {b} {{c}}'.format('a', **{'b': 'B'})", "a B {c}"),
         ("text = 'Hi NAME'.replace('NAME', 'Ada').upper()", "HI ADA"),
         ("import textwrap\ntext = textwrap.dedent('\\n  a\\n    b\\n').strip()", "a\n  b"),
+        ("from helpers import Template\ntext = Template('{{ a }} b', hub).async_render({'a': 'x'})", "x b"),
         ("from string import Template\ntext = Template('$a ${b}').substitute(a='x', b='y')", "x y"),
         ("parts = ['b']\nparts.insert(0, 'a')\nparts += ['c']\nparts.extend(['d'])\ntext = '-'.join(parts)", "a-b-c-d"),
         ("d = {'a': '1'}\nd['b'] = '2'\nd.update(c='3')\ntext = ' '.join(k + v for k, v in d.items())", "a1 b2 c3"),

@@ -103,7 +103,8 @@ def exposure_finding(group: Sequence[Exposure], severity: Severity, facts: Facts
         severity=severity,
         tokens=max(0, tokens - claimed),
         cost=per_call * max(0, tokens - claimed) / (tokens or 1) if volatility is Volatility.CALL else 0.0,
-        key=names[0],
+        # In code, one value goes by another name for each caller that it is followed from.
+        key=(facts.context.kind is Kind.SOURCE and fastest.spot.kind) or names[0],
         cause=f"cache:{names[0]}" if severity is Severity.WARNING else "",
         fix=move_behind([exposure for exposure in group if exposure.stable_behind >= SMALL_STAKE])
         if can_move

@@ -172,7 +172,11 @@ def _are_siblings(one: _Profile, other: _Profile) -> bool:
         {_KEYS[word] for name in side.inputs for word in words_of(name)[-1:] if word in _KEYS} for side in (one, other)
     ]
     servers = {side.tool.name.removesuffix(name) for side, name in zip((one, other), names, strict=True)}
-    if "list" in differing and (one.inputs != other.inputs or any(f"{word}s" in differing for word in differing)):
+    one_and_many, other_inputs = any(f"{word}s" in differing for word in differing), one.inputs != other.inputs
+    if "list" in differing and (other_inputs or one_and_many):
+        return True
+    # One attachment by its own id, and all of them by the id of their page.
+    if one_and_many and other_inputs and keys[0] == keys[1] == {"id"}:
         return True
     other_keys = keys[0] != keys[1] and (all(keys) or ("id" in keys[0] | keys[1] and one.described != other.described))
     return other_keys or (len(servers) > 1 and one.described != other.described)

@@ -24,7 +24,7 @@ SAYING = frozenset(
 FILLER = terms_of(
     "reply answer response message output conversation chat throughout user customer people caller anyone everyone "
     "someone person end start top bottom beginning kind sort form type way off out up least clearly explicitly freely "
-    "liberally plenty lot few couple short brief quick friendly relevant appropriate final"
+    "liberally plenty lot few couple short brief quick friendly relevant appropriate final etc"
 )
 _REPLY = terms_of("reply answer response message output conversation")
 _GESTURES = terms_of("apologise greet cite summarise thank")

@@ -23,9 +23,9 @@ _IN_PROMPT = pattern(
     r"|\b(?:listed|included|given|provided|shown|printed) here\b|\bat the (?:top|end|bottom)\b|\bin front of you\b"
 )
 _ALREADY = pattern(
-    r"\balready (?:have(?! (?:called|\w+ed)\b)|has|holds?|contains?|know|got|there|here|in|includes?|lists?|shows?"
-    r"|gives?|(?:been )?(?:provided|included|loaded|listed|given|available|present|shown|supplied|injected))\b"
-    r"|\bhave (?:\w+ ){1,3}already\b"
+    r"(?<!not )\balready (?:have(?! (?:called|\w+ed)\b)|has|holds?|contains?|know|got|there|here|in|includes?"
+    r"|lists?|shows?|gives?|(?:been )?(?:provided|included|loaded|listed|given|available|present|shown|supplied"
+    r"|injected))\b|\bhave (?:\w+ ){1,3}already\b"
 )
 _FROM_EARLIER_TURN = pattern(
     r"\b(?:earlier|previous(?:ly)?|twice|more than once|(?:in|during) (?:this|the) (?:conversation|chat|session)"
@@ -35,8 +35,8 @@ _SPARING = pattern(
     r"\b(?:only|no need|need not|unnecessary|not (?:needed|necessary)|rarely|seldom|sparingly|same|redundant)\b"
 )
 _OTHER_DATA = pattern(
-    r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here)|beyond|older|more detail"
-    r"|the rest|exceptions?|closures?|excerpt|most popular|examples?)\b"
+    r"\b(?:other|another|else|not (?:listed|shown|covered|included|in the|on the|here|already)|beyond|older"
+    r"|more detail|the rest|exceptions?|closures?|excerpt|most popular|examples?)\b"
 )
 _BETTER_DATA = pattern(
     r"\b(?:live|real[- ]time|today|up[- ]to[- ]date|out of date|outdated|stale|changes?|vary|varies|typical(?:ly)?"
@@ -50,6 +50,9 @@ _LIVE = terms_of(
 )
 # A prompt can explain these, but cannot hold them unless they are filled in at run time.
 _READINGS = terms_of("status stock level balance queue weather forecast exchange temperature count")
+_PLACES = terms_of(
+    "path folder directory url"
+)  # a tool that can be pointed anywhere reaches more than any prompt holds
 _PERSON = terms_of("user customer patient member account profile guest student employee caller tenant subscriber")
 _IDENTITY = _PERSON | terms_of("identifier number")
 # Things that are written down once and looked up, as opposed to things that happen.
@@ -160,6 +163,8 @@ def _goes_beyond(tool: Tool, holding: Holding, mentions: list[Mention]) -> bool:
         own_record = key <= subject | _IDENTITY and subject & _PERSON and holding.is_record
         if not own_record and not (key <= terms_of("day weekday week") and subject & _TIMES):
             return True
+    if terms_of(" ".join(properties_of(tool.schema))) & _PLACES:
+        return True
     about_person = holding.title_terms & _PERSON or holding.is_filled_in
     personal = not about_person and ("my" in words_of(tool.name) or _SOMEONES.search(tool.description))
     if subject & _READINGS and not holding.is_filled_in:

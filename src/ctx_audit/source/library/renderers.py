@@ -9,7 +9,7 @@ from ctx_audit.source.library.files import read_file
 from ctx_audit.source.library.formatting import changing_values, fill, variables_of
 from ctx_audit.source.library.paths import joined_path
 
-_RENDERS = {"render", "render_async", "substitute", "safe_substitute", "format", "format_map"}
+_RENDERS = {"render", "render_async", "async_render", "substitute", "safe_substitute", "format", "format_map"}
 _FROM_TEXT = {"Template", "from_string", "from_template", "fromTemplate", "PromptTemplate"}
 _RENDERER_NAME = re.compile(
     r"(?i)(?:render|interpolate|template)\w*$|prompt$|(?:prompt|template)\w*\.(?:get|load|build|compile|fill)$"
