@@ -98,6 +98,10 @@ OPPOSED = [
 ]
 
 COMPATIBLE = [
+    ("Can interrupt a paragraph.", "Cannot interrupt a paragraph."),
+    ("Write the baseline.", "This is the gate for every later run; no baseline, no comparison."),
+    ("You must use a navigation list.", 'The response must not mention "navigation list".'),
+    ("Always store non-sensitive data.", "Never store sensitive data."),
     ("Use the utility set: spacing, colours, etc.", 'Never use odd classes like "bg-page", "text-ink", etc.'),
     ("You must use `list_note()` to discover notes.", 'Never say "I can\'t."'),
     ("You must use `list_notes`.", "Never include notes."),
@@ -259,6 +263,9 @@ def test_compatible_instructions(warned, one, other):
         ("## Bookings\nOffer an upgrade.\n## Service\nUpgrades are never to be offered.", {"contradiction"}),
         ("<tone>Always use emoji.</tone>\n<brand>Emoji must not be used.</brand>", {"contradiction"}),
         ("Do:\n- Use tables\n\nDon't:\n- Use tables", {"contradiction"}),
+        ("Do:\n- Batch changes - use the buffer\n\nDon't:\n- Don't change rows in jobs - use the buffer", set()),
+        ("## Skill\nAlways call this tool first.\n## Placeholder\nNever call this tool.", set()),
+        ("Every answer must state the need.\n\nSkills are preinstalled, so no need to help install them.", set()),
         ("Never use emoji.\n\n<example>\nAlways use emoji.\n</example>", set()),
         ("We like a light touch, so always add a joke. Keep it clean. You should never add jokes.", {"contradiction"}),
     ],

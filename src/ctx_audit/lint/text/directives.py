@@ -37,7 +37,7 @@ _PATTERNS = [
         Force.FORBID,
         r"(?:always )?(?:keep|leave) (?P<object>.+?) (?:out(?P<rest> .*)?|secret|private|confidential|to yourself)",
     ),
-    (Force.FORBID, r"no (?P<object>[^,]{1,50})"),
+    (Force.FORBID, r"no (?!need\b)(?P<object>[^,]{1,50})"),
     (Force.FORBID, rf"(?!\w*thing )(?P<action>\w{{3,}}ing (?!of ).{{1,60}}?) is (?:strictly )?{BANNED}"),
     (
         Force.FORBID,
@@ -111,6 +111,9 @@ _NEGATIVE_TITLE = pattern(
     r"|banned)(?: (?:do )?(?:any of )?(?:the following|these|this))?"
     r"(?: (?:actions?|behaviou?rs?|things))?|anti ?patterns?|mistakes|pitfalls)\W*$"
 )
+_OWN_BAN = pattern(r"\W*(?:never|do not|avoid|no)\b")
+# `Can span lines` and `This is the gate: no pass, no merge` describe a thing, and ask for nothing.
+_DESCRIBES = pattern(r"\W*(?:can(?: ?not)? |(?:this|that) is (?:the|an?) )")
 _BY_DOING = pattern(r"^(?:start|begin|open|end|close|finish) (?:\w+ ){0,3}by (?=\w+ing )")
 _ASIDE = pattern(r"\u2014 ?no [^\u2014]+\u2014")  # it describes a case, and bans nothing
 _LONGEST = 300
@@ -147,7 +150,9 @@ def directives_in(sentence: Sentence) -> Iterator[Directive]:
     text = _WHILE_REPLYING.sub("", text).strip()
     label = sentence.plain.strip("| ").rpartition(" | ")[0] if sentence.form is Form.ROW else ""
     shared = label if opens_case(label) else ""
-    if text.endswith((":", "?")):
+    if text.endswith((":", "?")) or (
+        _DESCRIBES.match(text) and not re.search(r"\b(?:you|never|always|do not)\b", text)
+    ):
         return
     shared, text = _opening_case(_ASIDE.sub(" \u2014 ", text), shared)
     antecedent = ""
@@ -188,7 +193,9 @@ def _parsed(clause: str, sentence: Sentence) -> tuple[Force, str, str] | None:
         return None
     verb, _, rest = _BY_DOING.sub("", clause).partition(" ")
     title = sentence.lead.plain if sentence.lead else next(iter(sentence.titles), "")
-    return Force.FORBID if _NEGATIVE_TITLE.search(title) else Force.REQUIRE, verb, rest
+    # Under `Don'ts`, an item with a ban of its own goes on to say what to do instead.
+    is_negated = _NEGATIVE_TITLE.search(title) and not _OWN_BAN.match(sentence.plain)
+    return Force.FORBID if is_negated else Force.REQUIRE, verb, rest
 
 
 def is_imperative(clause: str) -> bool:

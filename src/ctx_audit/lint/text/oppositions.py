@@ -59,6 +59,8 @@ _SHARED_QUALIFIER = pattern(
     r"(?:any )?(?:\w{3,}[^e]ed|made.up|fake|false|internal|external|private|personal|confidential|raw|long|exact"
     r"|un\w+(?:ary|ant|ic|able)|ir\w+ant) (?!or |and )"
 )
+_QUOTATION = pattern(r'["\u201c]\w')
+_QUOTED_WORD = pattern(rf"\b(?:mention|say|the (?:word|term|name)s?) {_QUOTATION.pattern}")
 _MOST_ALIKE = 20
 
 
@@ -113,6 +115,8 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
         return None
     if order.force is not Force.REQUIRE and re.search(WAIVER, ban.sentence.plain):
         return None
+    if _are_about_other_things(ban, order):
+        return None
     if banned.position not in ("", ordered.position) or (banned.owner == "named" and not ordered.owner):
         return None
     # `Never tell visitors X` allows X for others, while `the visitor` is whoever is there.
@@ -137,6 +141,18 @@ def _clash(ban: Directive, banned: _Topic, order: Directive, ordered: _Topic) ->
     if not same and adjacent:
         return None
     return Conflict(order.sentence, ban.sentence, same or stressed or (ban.absolute and order.absolute))
+
+
+def _are_about_other_things(ban: Directive, order: Directive) -> bool:
+    """Although their words are alike."""
+    is_pointed_at = ban.object.startswith(("this ", "these ")) and order.object.startswith(("this ", "these "))
+    bans_a_word = _QUOTED_WORD.search(ban.sentence.text) and not _QUOTATION.search(order.sentence.text)
+    negated = ["non" in words_of(one.object) for one in (ban, order)]
+    return bool(
+        (is_pointed_at and ban.sentence.section != order.sentence.section)
+        or (bans_a_word and order.verb not in ("say", "mention", "tell"))
+        or negated[0] != negated[1]
+    )
 
 
 def _is_blanket(ban: Directive, banned: _Topic, order: Directive) -> bool:
