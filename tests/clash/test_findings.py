@@ -49,8 +49,11 @@ def test_the_near_name_is_suggested(audit, prompt, near):
     assert finding["message"].endswith(f"did you mean {near}?")
 
 
-def test_no_name_is_suggested_among_siblings_that_fit_alike(audit):
-    [finding] = audit("Call `get_filings` first.", ["get_tax_filing(id) A tax return.", "get_vat_filing(id) VAT."])
+@pytest.mark.parametrize(
+    "tools", [["get_tax_filing(id) A tax return.", "get_vat_filing(id) VAT."], ["send_filing(id) Send a filing."]]
+)
+def test_no_name_is_suggested_where_it_would_mislead(audit, tools):
+    [finding] = audit("Call `get_filings` first.", tools)
     assert finding["message"].endswith("get_filings, which is not offered")
 
 

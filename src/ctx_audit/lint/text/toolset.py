@@ -60,8 +60,10 @@ class Toolset:
         return nearest(name, self.sharing_a_word(name))
 
     def meant_by(self, name: str) -> str | None:
-        """The near name, unless siblings fit alike: a guess among them would mislead."""
-        return nearest(name, self.sharing_a_word(name), lead=0.05)
+        """The near name, unless it would mislead: a guess among siblings, or a tool that acts for one that reads."""
+        reads = bool(READING_VERBS & set(name_terms(name)[:1]))
+        known = [other for other in self.sharing_a_word(name) if not reads or only_reads(self.tools[other])]
+        return nearest(name, known, lead=0.05)
 
     def sharing_a_word(self, name: str) -> list[str]:
         """The few tools whose names have most in common with it."""
