@@ -78,3 +78,5 @@ def test_one_value_that_two_callers_name_differently_is_listed_once(project):
         write(f"by_{name}.py", f"from rules import prompt\ndef ask(turns, {name}):\n    {call}")
     audit = report(".", "--select", "cache/volatile-prefix")
     assert (len(audit["contexts"]), len(audit["findings"])) == (2, 1)
+    paths = {at["path"] for at in audit["findings"][0]["locations"]}
+    assert paths == {"rules.py", "by_turn_count.py", "by_iteration_count.py"}

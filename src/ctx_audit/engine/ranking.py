@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from ctx_audit.engine.naming import after_name
 from ctx_audit.engine.results import Audit, ContextReport
-from ctx_audit.model import Finding
+from ctx_audit.model import Finding, Origin, Severity
 
 
 def ranked(audit: Audit, root: str, moved: Callable[[str], str] = str) -> list[Finding]:
@@ -18,16 +18,10 @@ def ranked(audit: Audit, root: str, moved: Callable[[str], str] = str) -> list[F
 
     `moved` gives the present path of a file that has been renamed, so that its findings keep their fingerprints.
     """
-    distinct: dict[object, Finding] = {}
-    for finding in sorted(audit.findings, key=_claim):
-        places = tuple(location.origin for location in finding.locations[:1])
-        # A key that only names its context tells nothing apart where the place is the same.
-        about = "" if places and finding.key == finding.context else finding.key or finding.message
-        distinct.setdefault((finding.rule, places or finding.context, about), finding)
     contexts = {context.name: context for context in audit.contexts}
     seen: Counter[str] = Counter()
     fingerprinted = []
-    for finding in sorted(distinct.values(), key=_file_order):
+    for finding in sorted(_distinct(audit.findings), key=_file_order):
         path, about = _subject(finding, contexts.get(finding.context))
         identity = "\0".join((finding.rule, path and project_path(moved(path), root), about))
         digest = blake2b(f"{identity}\0{seen[identity]}".encode(errors="replace"), digest_size=16).hexdigest()
@@ -43,6 +37,23 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 def project_path(path: str, root: str) -> str:
     """The same from any working directory and on any system."""
     return path if path.startswith("<") or "://" in path else PurePath(os.path.relpath(path, root)).as_posix()
+
+
+def _distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """One for each fault and severity, with the places that any context shows for it."""
+    faults: dict[object, tuple[dict[Severity, Finding], set[Origin]]] = {}
+    for finding in sorted(findings, key=_claim):
+        place = finding.locations[0].origin if finding.locations else finding.context
+        # A key that only names its context tells nothing apart where the place is the same.
+        about = "" if finding.locations and finding.key == finding.context else finding.key or finding.message
+        kept, shown = faults.setdefault((finding.rule, place, about), ({}, set()))
+        others = [at for at in finding.locations if about and at.origin not in shown]
+        shown.update(at.origin for at in others)
+        if same := kept.get(finding.severity):
+            kept[finding.severity] = replace(same, locations=(*same.locations, *others))
+        elif others or not kept:
+            kept[finding.severity] = finding
+    return [finding for kept, _ in faults.values() for finding in kept.values()]
 
 
 def _standing(finding: Finding) -> tuple[int, float, int]:
