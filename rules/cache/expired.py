@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding, replay_of
+from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding
 from ctx_audit.measure.cache.losses import cost_of, net_saving
 from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, Kind, Location, Severity, Usage, rule, severity_by_stake
@@ -34,7 +34,7 @@ def expired(context: Context, facts: Facts) -> Iterator[Finding]:
         09:12 cache_control: {type: ephemeral, ttl: 1h}
     """
     for cause in causes(facts, Fault.EXPIRED):
-        saving, cost = net_saving(facts.shared(replay_of), cause)
+        saving, cost = net_saving(facts.replay, cause)
         rules = cache_rules(facts.model)
         how = f" with {rules.long_lifetime_by}" if rules and rules.long_lifetime_by else ""
         if saving < 0:
@@ -57,7 +57,7 @@ def _written_in_vain(context: Context, facts: Facts) -> Iterator[Finding]:
     late = [call for before, call in pairwise(marked) if (call.time or 0) - (before.time or 0) > longest]
     if len(late) < max(_FEWEST_PAUSES, len(marked) / 2):
         return
-    replay = facts.shared(replay_of)
+    replay = facts.replay
     usages = [row.usage for row in replay.rows]
     cost = cost_of(usages, replay.models) or 0
     premium = cost - (cost_of([Usage(usage.input) for usage in usages], replay.models) or 0)

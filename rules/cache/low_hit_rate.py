@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctx_audit.lint.cache.replayed import causes, loss_finding, replay_of
+from ctx_audit.lint.cache.replayed import causes, loss_finding
 from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Context, Facts, Finding, Severity, rule
 from ctx_audit.wording import percent
@@ -33,7 +33,7 @@ def low_hit_rate(context: Context, facts: Facts, *, least: float = 0.7) -> Itera
     found = list(causes(facts, Fault.UNEXPLAINED))
     if not found:
         return
-    replay = facts.shared(replay_of)
+    replay = facts.replay
     read, missed = sum(row.read for row in replay.rows if row.achievable), sum(cause.tokens for cause in found)
     if (rate := read / (read + missed)) >= least:
         return

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ctx_audit.lint.cache.lone import Lone, lone_request, mark_fix
-from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding, replay_of
+from ctx_audit.lint.cache.replayed import SMALL_SAVING, causes, loss_finding
 from ctx_audit.measure.cache.losses import net_saving
 from ctx_audit.measure.cache.results import Fault
 from ctx_audit.plugin import Api, Call, Context, Facts, Finding, Kind, Location, Role, Severity, rule
@@ -33,7 +33,7 @@ def missing_mark(context: Context, facts: Facts, *, unmarked_tokens: int = 2000)
         rules = cache_rules(facts.model)
         mark = f"a {rules.mark} mark" if rules and rules.mark else "a cache mark"
         if cause.first.kind == "none":
-            saving, cost = net_saving(facts.shared(replay_of), cause)
+            saving, cost = net_saving(facts.replay, cause)
             remedy = f"put {mark} on the last stable block, and one on the newest turn"
             yield loss_finding(cause, facts, remedy, Severity.NOTE if saving < SMALL_SAVING * cost else None)
         else:

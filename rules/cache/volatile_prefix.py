@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from ctx_audit.lint.cache.exposed import exposure_finding, exposures, graded, placements
 from ctx_audit.lint.cache.replayed import causes, loss_finding
 from ctx_audit.measure.cache.results import Cause, Fault
-from ctx_audit.plugin import SMALL_STAKE, Context, Facts, Finding, rule
+from ctx_audit.plugin import Context, Facts, Finding, rule
 
 
 @rule("cache/volatile-prefix", specificity=2)
@@ -46,6 +46,5 @@ def _remedy(cause: Cause, facts: Facts) -> str:
     if not cause.within:
         return f"move it behind the stable text{' and its cache mark' if call.marks else ''}"
     stable = facts.meter_of(call).prefix(call, len(call.head)) - cause.first.ceiling
-    if cause.first.position < len(call.head) and stable >= SMALL_STAKE and call.verbatim:
-        return placements(stable, bool(call.marks))
-    return f"send it in the newest user message{', after the last cache mark' if call.marks else ''}"
+    is_in_head = call.verbatim and cause.first.position < len(call.head)
+    return placements(stable if is_in_head else 0, bool(call.marks))

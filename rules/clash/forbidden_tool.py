@@ -71,9 +71,8 @@ def _bans(brief: Brief) -> Iterator[tuple[str, Sentence, Origin]]:
     if not brief.toolset.tools:
         return
     for name, mentions in brief.prompt.by_tool.items():
-        yield from [(name, at.sentence, at.in_context) for at in mentions if brief.prompt.stance(at) is Stance.FORBID][
-            :1
-        ]
+        if ban := next((at for at in mentions if brief.prompt.stance(at) is Stance.FORBID), None):
+            yield name, ban.sentence, ban.in_context
     for sentence in brief.descriptions.sentences:
         if sentence.tool and bans_itself(sentence) and not _PLACEHOLDER.fullmatch(sentence.tool.name):
             yield sentence.tool.name, sentence, sentence.whole

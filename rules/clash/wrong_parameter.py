@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from ctx_audit.lint.text.arguments import Argument, arguments_in
 from ctx_audit.lint.text.names import nearest
-from ctx_audit.lint.text.schemas import choices_of, names_in, properties_of
+from ctx_audit.lint.text.schemas import choices_of, names_in
 from ctx_audit.lint.text.words import folded
 from ctx_audit.plugin import Block, Context, Facts, Finding, Location, Severity, rule
+from ctx_audit.providers.schemas import properties_of
 from ctx_audit.wording import listed
 
 

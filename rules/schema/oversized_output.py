@@ -27,7 +27,7 @@ def oversized_output(context: Context, facts: Facts, *, characters: int = OUTPUT
         if not isinstance(lean, OutputSchema) or len(lean.schema_json) <= characters:
             continue
         billed = schema_excess(lean, characters, facts)
-        excess = billed if billed.whole else _as_json(lean.schema_json, characters, facts)
+        excess = billed if billed.whole else Excess.of(facts.tokens(lean.schema_json), lean.schema_json, characters)
         path, share = largest_part(lean)
         finding = Finding(
             message=f"the output schema takes {facts.tokens(definition.content) or excess.whole:,} tokens",
@@ -40,8 +40,3 @@ def oversized_output(context: Context, facts: Facts, *, characters: int = OUTPUT
             yield with_savings(finding, [Saving(definition, excess.over)], facts)
         else:
             yield as_unbilled(finding, excess.over, facts)
-
-
-def _as_json(schema: str, characters: int, facts: Facts) -> Excess:
-    whole = facts.tokens(schema)
-    return Excess(whole - whole * characters // len(schema), whole)

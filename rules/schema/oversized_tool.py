@@ -10,8 +10,8 @@ from ctx_audit.lint.schema.slimming import (
     schema_excess,
     slimmed_definitions,
 )
-from ctx_audit.lint.text.schemas import properties_of
 from ctx_audit.plugin import Context, Facts, Finding, Location, Tool, rule
+from ctx_audit.providers.schemas import properties_of
 from ctx_audit.wording import percent
 
 _LARGE_SHARE = 0.2

@@ -2,6 +2,8 @@
 
 import re
 
+MASKING_MARGIN = 400  # around an excerpt, so that a key that it would cut in two is masked as a whole first
+
 _SECRET = re.compile(
     r"\b(?:sk|pk|rk)[-_](?P<key>[\w-]{16,})"
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|AIza|AKIA|ASIA|eyJ)(?P<token>[\w.-]{16,})"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctx_audit.masking import masked
+from ctx_audit.masking import MASKING_MARGIN, masked
 from ctx_audit.model import AuditError, Finding, Origin, Place
 from ctx_audit.readers.input_file import InputFile
 from ctx_audit.readers.json_positions import JsonPositions
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from ctx_audit.readers.yaml_positions import YamlPositions
 
 _EXCERPT_BEFORE, _EXCERPT_AFTER = 60, 200
-# A key that the excerpt would cut in two must be masked as a whole first.
-_MASKING_MARGIN = 400
 
 
 def located(findings: Sequence[Finding], files: Mapping[str, InputFile]) -> list[Finding]:
@@ -111,8 +109,8 @@ class _Source:
 
 
 def _excerpt(text: str, offset: int, length: int) -> tuple[str, tuple[int, int]]:
-    window_start = max(0, offset - _EXCERPT_BEFORE - _MASKING_MARGIN)
-    window = masked(text[window_start : offset + _EXCERPT_AFTER + _MASKING_MARGIN])
+    window_start = max(0, offset - _EXCERPT_BEFORE - MASKING_MARGIN)
+    window = masked(text[window_start : offset + _EXCERPT_AFTER + MASKING_MARGIN])
     at = offset - window_start
     before = window[:at].rpartition("\n")[2].lstrip()
     after = window[at:].partition("\n")[0].rstrip()

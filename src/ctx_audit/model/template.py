@@ -74,6 +74,10 @@ def holes_in(template: Iterable[Literal | Hole]) -> Iterator[Hole]:
                 yield from holes_in(alternative)
 
 
+def is_known_to_change(template: Iterable[Literal | Hole]) -> bool:
+    return any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(template))
+
+
 _Piece: TypeAlias = tuple[str, Origin, Hole | None, bool]
 
 

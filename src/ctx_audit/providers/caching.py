@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from ctx_audit.model import Call, Mark, to_json
 from ctx_audit.providers.models import ModelFacts
-from ctx_audit.shapes import as_dict, as_list, as_str, dig
+from ctx_audit.providers.settings import mode_and_name
+from ctx_audit.shapes import as_list, as_str, dig
 
 
 class Storage(Enum):
@@ -69,10 +70,8 @@ class CacheRules:
 
 
 def _choice(choice: Any) -> str:
-    mode = as_str(choice) or as_str(dig(choice, "type")) or str(next(iter(as_dict(choice)), ""))
-    name = as_str(dig(choice, "name") or dig(choice, "tool", "name") or dig(choice, "function", "name"))
     serial = "without parallel calls" if dig(choice, "disable_parallel_tool_use") else ""
-    return " ".join(filter(None, (mode, name, serial)))
+    return " ".join(filter(None, (*mode_and_name(choice), serial)))
 
 
 def _thinking(thinking: Any) -> str:

@@ -52,6 +52,14 @@ def subschemas(root: Any) -> Iterator[tuple[Path, dict[str, Any]]]:
         pending += reversed([((*path, *keys), child) for keys, child in children(schema)])
 
 
+def properties_of(schema: Any) -> dict[str, Any]:
+    return as_dict(dig(schema, "properties"))
+
+
+def required_of(schema: Any) -> list[str]:
+    return [name for name in as_list(dig(schema, "required")) if isinstance(name, str)]
+
+
 def types_of(schema: dict[str, Any]) -> list[str]:
     """In lower case: Gemini writes them in capitals, and its protobuf clients as numbers."""
     kind = schema.get("type")

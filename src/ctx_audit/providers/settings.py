@@ -14,9 +14,14 @@ class ToolChoice(NamedTuple):
 def tool_choice(settings: Mapping[str, Any]) -> ToolChoice:
     """The choice in Anthropic's, OpenAI's or Bedrock's spelling."""
     choice = settings.get("tool_choice") or settings.get("function_call") or dig(settings, "toolConfig", "toolChoice")
-    name = as_str(dig(choice, "name") or dig(choice, "function", "name") or dig(choice, "tool", "name"))
-    mode = as_str(choice) or dig(choice, "type") or next(iter(as_dict(choice)), "")
+    mode, name = mode_and_name(choice)
     return ToolChoice(bool(name) or mode in ("any", "required"), name)
+
+
+def mode_and_name(choice: Any) -> tuple[str, str]:
+    """Of a tool choice. The name is empty unless it picks one tool."""
+    mode = as_str(choice) or as_str(dig(choice, "type")) or str(next(iter(as_dict(choice)), ""))
+    return mode, as_str(dig(choice, "name") or dig(choice, "function", "name") or dig(choice, "tool", "name"))
 
 
 def claude_setting(settings: Mapping[str, Any], name: str) -> Any:

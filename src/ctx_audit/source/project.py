@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ctx_audit.model import AuditError, Problem
+from ctx_audit.readers.json_lines import NOT_TEXT
 from ctx_audit.source.syntax.nodes import Node
 from ctx_audit.source.syntax.python import parse_python
 
@@ -88,6 +89,6 @@ class Project:
         else:
             if b"\0" not in data[:200]:
                 return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-            reason = "not UTF-8 text: it is binary, or saved in another encoding"
+            reason = NOT_TEXT
         self.problems.append(Problem(self.spell(file), reason, fatal=False))
         return b""

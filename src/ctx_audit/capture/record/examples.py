@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctx_audit.providers.schemas import properties_of
 from ctx_audit.readers.fields import as_count
 from ctx_audit.readers.json_positions import pointer_keys
 from ctx_audit.shapes import as_dict, as_list, as_str
@@ -38,7 +39,7 @@ def _example(schema: dict[str, Any], root: dict[str, Any], depth: int) -> Any:
     kinds = as_list(schema.get("type")) or [schema.get("type", "object")]
     match "null" if "null" in kinds else kinds[0]:
         case "object":
-            properties = as_dict(schema.get("properties"))
+            properties = properties_of(schema)
             return {as_str(name): inner(properties.get(as_str(name))) for name in as_list(schema.get("required"))}
         case "array":
             return [inner(schema.get("items")) for _ in range(min(as_count(schema.get("minItems")) or 0, _LONGEST))]

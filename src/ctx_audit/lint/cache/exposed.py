@@ -137,13 +137,13 @@ def _remedy(exposure: Exposure) -> str:
     mark = "the last cache mark" if exposure.marked else "the stable text"
     if exposure.spot.volatility is not Volatility.CALL:
         return f"move it behind {mark}" if stable >= SMALL_STAKE else "to share more, send it in a user message"
-    if stable < SMALL_STAKE:
-        return f"send it in the newest user message{', after the last cache mark' if exposure.marked else ''}"
     return placements(stable, exposure.marked)
 
 
 def placements(stable: int, marked: bool) -> str:
-    """What each of the two places for a value that changes on every call would save."""
+    """Where a value that changes on every call should go. With stable text at stake, what each of two places saves."""
+    if stable < SMALL_STAKE:
+        return f"send it in the newest user message{', after the last cache mark' if marked else ''}"
     place = "behind the system prompt's cache mark" if marked else "at the end of the system prompt"
     return f"{place} it saves {stable:,} tokens a call; in the newest user message it saves the history too"
 

@@ -17,7 +17,7 @@ _NEVER_MEANT = ("clock", "id", "order", "tools", "keys", "spacing", "none", "lif
 
 
 def replay_of(context: Context, facts: Facts) -> Replay:
-    """Use it as `facts.shared(replay_of)`. It has no rows for a prompt or code, which sent nothing."""
+    """Use it as `facts.replay`. It has no rows for a prompt or code, which sent nothing."""
     from ctx_audit.measure.cache.replay import Replayer
 
     def bill_of(call: Call) -> Usage | None:
@@ -45,7 +45,7 @@ def _has_evidence(context: Context, facts: Facts) -> bool:
 
 def causes(facts: Facts, fault: Fault) -> Iterator[Cause]:
     if facts.context.kind is Kind.LOG and facts.shared(_has_evidence):
-        yield from (cause for cause in facts.shared(replay_of).causes if cause.first.fault is fault)
+        yield from (cause for cause in facts.replay.causes if cause.first.fault is fault)
 
 
 def severity_of(cause: Cause, facts: Facts) -> Severity:
@@ -60,7 +60,7 @@ def severity_of(cause: Cause, facts: Facts) -> Severity:
         return Severity.NOTE
     if not (cause.within or keeps_happening or kinds.intersection(_NEVER_MEANT)):
         return Severity.NOTE
-    replay = facts.shared(replay_of)
+    replay = facts.replay
     if not replay.assumed or cause.first.component:
         return Severity.ERROR if cause.billed or not (replay.upper_bound or replay.assumed) else Severity.WARNING
     # Whoever reads a transcript seldom controls its harness, and a pause or a change of model is often meant.
@@ -75,7 +75,7 @@ def loss_finding(cause: Cause, facts: Facts, remedy: str, severity: Severity | N
     if first.earlier and (first.earlier.pointer != first.origin.pointer or not first.was):
         locations.append(Location(first.earlier, "in the call before"))
     locations += filter(None, [first.related])
-    bound = "up to " if not cause.billed and facts.shared(replay_of).upper_bound else ""
+    bound = "up to " if not cause.billed and facts.replay.upper_bound else ""
     calls = len(facts.context.calls)
     stake = f"{bound}{cause.tokens:,} tokens missed the cache in {cause.calls:,} of {plural(calls, 'call')}"
     if cause.cost:

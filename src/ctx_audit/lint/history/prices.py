@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctx_audit.lint.cache.replayed import replay_of
 from ctx_audit.lint.facts import Facts
 from ctx_audit.model import Call, Context, Usage
 
@@ -25,7 +24,7 @@ class CallPrices(NamedTuple):
 
 def rows_by_call(context: Context, facts: Facts) -> dict[Call, "Row"]:
     """The replay's row of each call."""
-    rows = {(row.conversation, row.origin): row for row in facts.shared(replay_of).rows}
+    rows = {(row.conversation, row.origin): row for row in facts.replay.rows}
     conversations = enumerate(context.conversations)
     return {call: rows[number, call.origin] for number, conversation in conversations for call in conversation.calls}
 

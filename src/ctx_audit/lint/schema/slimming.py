@@ -46,6 +46,11 @@ class Excess(NamedTuple):
     over: int = 0
     whole: int = 0
 
+    @classmethod
+    def of(cls, whole: int, text: str, most_characters: int) -> "Excess":
+        """For a part of `whole` tokens, which are taken to be spread evenly over its text."""
+        return cls(whole - whole * most_characters // len(text), whole)
+
 
 def slimmed_definitions(context: Context, facts: Facts) -> list[Slimmed]:
     most_values = facts.settings.rule_options.get("schema/large-enum", {}).get("most_values", ENUM_VALUES)
@@ -60,14 +65,14 @@ def description_excess(lean: Tool | OutputSchema, most_characters: int, facts: F
     if len(lean.description) <= most_characters:
         return Excess()
     whole = facts.tokens(lean) - facts.tokens(replace(lean, description=""))
-    return Excess(whole - whole * most_characters // len(lean.description), whole)
+    return Excess.of(whole, lean.description, most_characters)
 
 
 def schema_excess(lean: Tool | OutputSchema, most_characters: int, facts: Facts) -> Excess:
     if len(lean.schema_json) <= most_characters:
         return Excess()
     whole = schema_tokens(lean, facts)
-    return Excess(whole - whole * most_characters // len(lean.schema_json), whole)
+    return Excess.of(whole, lean.schema_json, most_characters)
 
 
 def examples_excess(lean: Tool | OutputSchema, most_characters: int, facts: Facts) -> Excess:
@@ -75,7 +80,7 @@ def examples_excess(lean: Tool | OutputSchema, most_characters: int, facts: Fact
     if not isinstance(lean, Tool) or len(lean.extra_json) <= most_characters:
         return Excess()
     whole = facts.tokens(lean) - facts.tokens(replace(lean, extra_json="{}"))
-    return Excess(whole - whole * most_characters // len(lean.extra_json), whole)
+    return Excess.of(whole, lean.extra_json, most_characters)
 
 
 def schema_tokens(content: Tool | OutputSchema, facts: Facts) -> int:

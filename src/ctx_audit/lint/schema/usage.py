@@ -14,7 +14,7 @@ from ctx_audit.lint.schema.slimming import Slimmed, slimmed_definitions, unclaim
 from ctx_audit.lint.text.names import unprefixed
 from ctx_audit.model import Context, Conversation, History, Kind, Origin, Role, Tool, ToolCall, to_json
 from ctx_audit.providers.models import ModelFacts
-from ctx_audit.providers.schemas import types_of
+from ctx_audit.providers.schemas import properties_of, types_of
 from ctx_audit.shapes import as_dict, as_list
 
 RARE_SHARE = 0.1
@@ -176,7 +176,7 @@ def _offer(slimmed: Slimmed, facts: Facts) -> Offer:
     required = {str(name) for name in as_list(schema.get("required"))}
     optional = {
         name: Part(slimmed.definition.place(("properties", name)), tokens * len(name + to_json(part)) // characters)
-        for name, part in as_dict(schema.get("properties")).items()
+        for name, part in properties_of(schema).items()
         if name not in required or _is_nullable(part)
     }
     return Offer(Part(slimmed.definition.origin, tokens), optional)

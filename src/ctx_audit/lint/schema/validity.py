@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ctx_audit.lint.schema.slips import slips_in
 from ctx_audit.model import to_json
-from ctx_audit.providers.schemas import Path, children, reference_keys, subschemas
+from ctx_audit.providers.schemas import Path, children, properties_of, reference_keys, subschemas
 from ctx_audit.shapes import as_dict, as_list, as_str
 from ctx_audit.wording import clipped, suggestion
 
@@ -155,7 +155,7 @@ def _required_faults(node: dict[str, Any], path: Path) -> Iterator[Fault]:
         return
     if _BRANCHES.intersection(map(str, path[-2:])) and node.get("additionalProperties") is not False:
         return
-    properties = as_dict(node.get("properties"))
+    properties = properties_of(node)
     for index, name in enumerate(as_list(node.get("required"))):
         if isinstance(name, str) and name not in properties:
             remedy = f"declare it under `properties`, or take it out of `required`{suggestion(name, properties)}"

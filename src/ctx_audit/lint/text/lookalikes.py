@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctx_audit.lint.text.names import name_terms, unprefixed
-from ctx_audit.lint.text.schemas import properties_of, required_of
 from ctx_audit.lint.text.toolset import only_reads
 from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, likeness, term, terms_of, vocabulary, words_of
 from ctx_audit.model import Tool
+from ctx_audit.providers.schemas import properties_of, required_of
 
 _VERSION = terms_of("v new old legacy alt alternative 2")
 _NEUTRAL = (
@@ -97,8 +97,8 @@ def _profile(tool: Tool) -> _Profile:
     is_ticket = term("ticket") in map(_NOUNS.get, terms)
     kinds = _KINDS | {term("open"): term("create")} if is_ticket else _KINDS
     verbs = {next((word for word in terms if word in ACTIONS), ""), *map(term, words_of(tool.description[:30])[:1])}
-    acts = {kinds.get(verb, verb) for verb in verbs - {""}} | {"read"}
-    acts -= set() if only_reads(tool) else {"read"}
+    acts = {kinds.get(verb, verb) for verb in verbs - {""}}
+    acts = acts | {"read"} if only_reads(tool) else acts - {"read"}
     name, described = (
         frozenset((kinds if word in verbs else _NOUNS).get(word, word) for word in words if word not in _NEUTRAL)
         for words in (set(terms) - _VERSION, terms_of(tool.description[:600]) - light)
@@ -165,7 +165,7 @@ def _are_siblings(one: _Profile, other: _Profile) -> bool:
     ):
         return True
     # Loose synonyms are one thing only until a description narrows one: a `private note` is no comment.
-    loose = any(term(word) in (*_NOUNS, "end") for word in differing)
+    loose = any(word in _NOUNS or word == "end" for word in map(term, differing))
     if loose and (_modifiers(one) - other.described or _modifiers(other) - one.described):
         return True
     keys = [

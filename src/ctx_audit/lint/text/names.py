@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import lru_cache
+from heapq import nlargest
 
 from ctx_audit.lint.text.patterns import pattern
 from ctx_audit.lint.text.words import (
@@ -77,9 +78,9 @@ def nearest(name: str, known: Sequence[str], lead: float = 0.0) -> str | None:
         spelling = SequenceMatcher(None, folded(unprefixed(name)), folded(unprefixed(other))).ratio()
         return spelling + (len(terms & theirs) / len(terms | theirs) if terms else 0)
 
-    ranked = sorted(known, key=closeness, reverse=True)
-    best, second, *_ = [*map(closeness, ranked[:2]), 0.0, 0.0]
-    return ranked[0] if best >= 0.75 and best - second >= lead else None
+    scores = [closeness(other) for other in known]
+    best, second = nlargest(2, [*scores, 0.0, 0.0])
+    return known[scores.index(best)] if best >= 0.75 and best - second >= lead else None
 
 
 def verbness(name: str) -> Verbness:

@@ -176,10 +176,10 @@ def _topics(directive: Directive) -> Iterator[_Topic]:
     # `Give the steps as a list` asks for a list.
     if directive.force is Force.REQUIRE and (form := re.search(r"\w (?:as|in|with|using) ([\w -]+)$", text)):
         yield from (topic for topic in [_topic("use", form[1])] if topic and topic.head in _FORMS)
-    if by_name := re.search(r"(\w+) by (?:their )?((?:first |last )?name)\b", text):
-        yield from filter(
-            None, [_topic("use", f"their {by_name[1]} {by_name[2]}")] if directive.force is Force.REQUIRE else []
-        )
+    if directive.force is Force.REQUIRE and (
+        named := re.search(r"(\w+) by (?:their )?((?:first |last )?name)\b", text)
+    ):
+        yield from filter(None, [_topic("use", f"their {named[1]} {named[2]}")])
     if stem(verb) == "sign" and (directive.force is Force.REQUIRE or not _content(text)):
         yield _Topic("say", "sign", frozenset(), frozenset(), "", "")
     joiner = r",? (?:or|and|nor) |, " if directive.force is Force.FORBID else r",? and "

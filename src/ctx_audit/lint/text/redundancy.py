@@ -10,13 +10,14 @@ from ctx_audit.lint.text.briefs import Brief
 from ctx_audit.lint.text.holdings import Holding, holdings_of
 from ctx_audit.lint.text.mentions import Mention
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import choices_of, properties_of, required_of
+from ctx_audit.lint.text.schemas import choices_of
 from ctx_audit.lint.text.sentences import Sentence
 from ctx_audit.lint.text.stances import Stance
 from ctx_audit.lint.text.toolset import only_reads, subject_of
 from ctx_audit.lint.text.words import PADDING, READING_VERBS, terms_of, words_of
 from ctx_audit.measure.sections import section_key
 from ctx_audit.model import Tool
+from ctx_audit.providers.schemas import properties_of, required_of
 
 _IN_PROMPT = pattern(
     r"\b(?:above|below)\b(?! \W?\d)|\b(?:this|the|your) (?:system )?(?:prompt|instructions|context)\b|\bpre-?loaded\b"
@@ -50,9 +51,8 @@ _LIVE = terms_of(
 )
 # A prompt can explain these, but cannot hold them unless they are filled in at run time.
 _READINGS = terms_of("status stock level balance queue weather forecast exchange temperature count")
-_PLACES = terms_of(
-    "path folder directory url"
-)  # a tool that can be pointed anywhere reaches more than any prompt holds
+# A tool that can be pointed anywhere reaches more than any prompt holds.
+_PLACES = terms_of("path folder directory url")
 _PERSON = terms_of("user customer patient member account profile guest student employee caller tenant subscriber")
 _IDENTITY = _PERSON | terms_of("identifier number")
 # Things that are written down once and looked up, as opposed to things that happen.

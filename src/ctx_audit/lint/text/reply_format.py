@@ -12,11 +12,12 @@ from ctx_audit.lint.text.mentions import NAME
 from ctx_audit.lint.text.names import nearest
 from ctx_audit.lint.text.oppositions import FILLER
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import descriptions_in, enums_in, names_in, properties_of
+from ctx_audit.lint.text.schemas import descriptions_in, enums_in, names_in
 from ctx_audit.lint.text.scopes import label_of
 from ctx_audit.lint.text.sentences import Form, Sentence
 from ctx_audit.lint.text.words import folded, terms_of, words_of
 from ctx_audit.model import Origin
+from ctx_audit.providers.schemas import properties_of
 from ctx_audit.wording import listed
 
 _REPLYING = pattern(r"\b(?:respon[ds]\w*|repl(?:y|ies)|answers?|return|output|produce|give|emit|format)\b")

@@ -2,22 +2,12 @@
 
 from typing import Any
 
-from ctx_audit.providers.schemas import subschemas
-
-
-def properties_of(schema: Any) -> dict[str, Any]:
-    found = schema.get("properties") if isinstance(schema, dict) else None
-    return found if isinstance(found, dict) else {}
+from ctx_audit.providers.schemas import properties_of, subschemas
+from ctx_audit.shapes import as_list, dig
 
 
 def choices_of(schema: Any) -> list[str]:
-    found = schema.get("enum") if isinstance(schema, dict) else None
-    return [choice for choice in found if isinstance(choice, str)] if isinstance(found, list) else []
-
-
-def required_of(schema: Any) -> list[str]:
-    found = schema.get("required") if isinstance(schema, dict) else None
-    return [name for name in found if isinstance(name, str)] if isinstance(found, list) else []
+    return [choice for choice in as_list(dig(schema, "enum")) if isinstance(choice, str)]
 
 
 def names_in(schema: Any) -> set[str]:

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from ctx_audit.lint.text.names import case_style, name_terms, nearest, unprefixed
 from ctx_audit.lint.text.patterns import pattern
-from ctx_audit.lint.text.schemas import names_in, properties_of, required_of
+from ctx_audit.lint.text.schemas import names_in
 from ctx_audit.lint.text.words import ACTIONS, PADDING, READING_VERBS, folded, term, terms_of, words_of
 from ctx_audit.model import Block, Tool
+from ctx_audit.providers.schemas import properties_of, required_of
 
 _MOST_ALIKE = 20
 _KEEPING = terms_of("record remember memorize memorise note capture")  # too often nouns to be among the actions

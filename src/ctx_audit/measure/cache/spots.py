@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ctx_audit.fences import in_code
 from ctx_audit.measure.sections import Section, component_named, section_key, sections_of
 from ctx_audit.model import Block, Component, Hole, Volatility, holes_in
+from ctx_audit.model.template import is_known_to_change
 from ctx_audit.wording import clipped
 
 _CLOCK = r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?"
@@ -96,7 +97,7 @@ def _holes(block: Block) -> Iterator[Spot]:
                 placed.add(id(hole))
                 # A branch adds no doubt of its own to a value inside it that is known to change.
                 is_doubt = hole.volatility is Volatility.UNKNOWN
-                explained = is_doubt and any(inner.volatility > Volatility.UNKNOWN for inner in holes_in([hole]))
+                explained = is_doubt and is_known_to_change([hole])
                 if hole.volatility and hole.kind != "history" and not explained:
                     yield Spot(_name_of(hole), span.start, span.end, hole.volatility, hole.kind, (hole,))
 

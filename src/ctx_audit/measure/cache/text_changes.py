@@ -5,13 +5,12 @@ from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
-from ctx_audit.masking import masked
+from ctx_audit.masking import MASKING_MARGIN, masked
 
 _MOST_CHANGES = 8
 _CONTEXT = 24  # characters shown ahead of a change
 _LONGEST_TIME = 8
 _SHOWN = 60
-_MASKING_MARGIN = 400  # a key that an excerpt would cut in two is masked as a whole first
 _AROUND = 40  # characters on each side that tell what a value is
 _KINDS = (
     (
@@ -86,9 +85,9 @@ def kind_of_change(old: str, new: str) -> str:
 
 def excerpt(text: str, at: int) -> str:
     """One line of the text around a place, with keys and tokens masked."""
-    line = text.rfind("\n", max(at - _MASKING_MARGIN, 0), at) + 1 or max(at - _MASKING_MARGIN, 0)
-    end = text.find("\n", at + 1, at + _MASKING_MARGIN)
-    whole = masked(text[line : end if end > 0 else at + _MASKING_MARGIN])
+    line = text.rfind("\n", max(at - MASKING_MARGIN, 0), at) + 1 or max(at - MASKING_MARGIN, 0)
+    end = text.find("\n", at + 1, at + MASKING_MARGIN)
+    whole = masked(text[line : end if end > 0 else at + MASKING_MARGIN])
     start = at - line - _CONTEXT if at - line > _SHOWN // 2 else 0
     shown = "..." * bool(start) + whole[start : start + _SHOWN] + "..." * (len(whole) > start + _SHOWN)
     return shown.replace("\n", "\\n")

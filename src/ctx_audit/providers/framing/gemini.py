@@ -7,7 +7,7 @@ from ctx_audit.model import Block, Call, History, Media, OutputSchema, Tool, Too
 from ctx_audit.providers.framing.base import Frame, Framing, decoded
 from ctx_audit.providers.framing.images import gemini_image, tiled_gemini_image
 from ctx_audit.providers.framing.python_stub import stub
-from ctx_audit.providers.schemas import subschemas, types_of
+from ctx_audit.providers.schemas import properties_of, subschemas, types_of
 from ctx_audit.shapes import as_dict, as_list, as_str, dig
 
 _QUOTE = "<unused0>"  # stands for the one-token delimiter around a string
@@ -92,7 +92,7 @@ class VertexFraming(GeminiFraming):
     def _schema(self, root: Any) -> int:
         tokens = 0
         for _, schema in subschemas(root):
-            words = [schema.get("description"), schema.get("format"), *as_dict(schema.get("properties"))]
+            words = [schema.get("description"), schema.get("format"), *properties_of(schema)]
             words += as_list(schema.get("enum")) + as_list(schema.get("required"))
             words += as_list(schema.get("propertyOrdering") or schema.get("property_ordering"))
             tokens += bool(schema.get("type")) + sum([self.count(as_str(word)) for word in words])

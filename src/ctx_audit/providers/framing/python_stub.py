@@ -3,8 +3,8 @@
 from typing import Any
 
 from ctx_audit.model import Tool
-from ctx_audit.providers.schemas import Inliner, types_of
-from ctx_audit.shapes import as_dict, as_list, as_str
+from ctx_audit.providers.schemas import Inliner, properties_of, required_of, types_of
+from ctx_audit.shapes import as_list, as_str
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "object": "dict", "null": "None"}
 
@@ -25,9 +25,9 @@ class _Writer:
 
     def fields(self, schema: dict[str, Any], owner: str, trail: tuple[int, ...]) -> tuple[list[str], str]:
         """An object's annotated fields, and their lines in its docstring."""
-        required = set(map(as_str, as_list(schema.get("required"))))
+        required = set(required_of(schema))
         fields, manual = [], []
-        for name, value in as_dict(schema.get("properties")).items():
+        for name, value in properties_of(schema).items():
             field, inner_trail = self.inliner.enter(value, trail)
             annotation = self._annotation(field, owner + _class_name(name), inner_trail)
             optional = "" if name in required else f" | None = {field.get('default')!r}"
@@ -43,7 +43,7 @@ class _Writer:
         kind = next(iter(types_of(schema)), "")
         if kind == "array":
             return f"list[{self._nested(schema.get('items'), name, trail)}]"
-        if not as_dict(schema.get("properties")):
+        if not properties_of(schema):
             return _TYPES.get(kind, "Any")
         fields, manual = self.fields(schema, name, trail)
         self.classes.append(

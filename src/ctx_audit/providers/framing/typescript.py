@@ -4,8 +4,8 @@ import json
 from typing import Any, NamedTuple
 
 from ctx_audit.model import Tool
-from ctx_audit.providers.schemas import Inliner, types_of
-from ctx_audit.shapes import as_dict, as_list, as_str
+from ctx_audit.providers.schemas import Inliner, properties_of, required_of, types_of
+from ctx_audit.shapes import as_list, as_str
 
 _NUMBER_LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _LIMITS = {
@@ -32,7 +32,7 @@ def declaration(tool: Tool) -> str:
     """It starts with the end of the declaration before it, because one token spans the two."""
     inliner = Inliner(tool.schema)
     schema, trail = inliner.enter(tool.schema, ())
-    parameters = f"_: {_above(schema)}{_object(schema, inliner, trail)}" if as_dict(schema.get("properties")) else ""
+    parameters = f"_: {_above(schema)}{_object(schema, inliner, trail)}" if properties_of(schema) else ""
     return f";\n\n{comment(tool.description)}type {tool.name} = ({parameters}) => any"
 
 
@@ -90,14 +90,14 @@ def _named(kind: str, schema: dict[str, Any], inliner: Inliner, trail: tuple[int
         if not item.is_plain:
             return f"Array<\n{item.above}{item.text}{item.after}\n>"
         return f"Array<{item.text}>" if " " in item.text else f"{item.text}[]"
-    if kind == "object" and (as_dict(schema.get("properties")) or schema.get("additionalProperties")):
+    if kind == "object" and (properties_of(schema) or schema.get("additionalProperties")):
         return _object(schema, inliner, trail)
     return "number" if kind == "integer" else kind
 
 
 def _object(schema: dict[str, Any], inliner: Inliner, trail: tuple[int, ...]) -> str:
-    required = set(map(as_str, as_list(schema.get("required"))))
-    values = {name + "?" * (name not in required): value for name, value in as_dict(schema.get("properties")).items()}
+    required = set(required_of(schema))
+    values = {name + "?" * (name not in required): value for name, value in properties_of(schema).items()}
     fields, lines = [], []
     for name, value in (values or {"[key: string]": schema.get("additionalProperties")}).items():
         above, text, after = _type(value, inliner, trail)

@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from ctx_audit.providers.refusals.target import Target
-from ctx_audit.providers.schemas import Path, children, referenced, subschemas, types_of
+from ctx_audit.providers.schemas import Path, children, properties_of, referenced, required_of, subschemas, types_of
 from ctx_audit.shapes import as_dict, as_list, as_str
 
 # The documentation also lists bounds on length, but a request with minLength was seen to be accepted.
@@ -34,7 +34,7 @@ def claude_totals(schemas: list[Any], strict_tools: int) -> Iterator[Fault]:
     for root in schemas:
         for _, schema in subschemas(root):
             optional += len(_optional(schema))
-            fields = map(as_dict, as_dict(schema.get("properties")).values())
+            fields = map(as_dict, properties_of(schema).values())
             unions += sum("anyOf" in field or len(types_of(field)) > 1 for field in fields)
     remedy = "turn strict off where it matters least, or simplify the schemas"
     for what, count, most in (
@@ -58,7 +58,7 @@ def _for_claude(root: Any) -> Iterator[Fault]:
             yield Fault(
                 "outside", (*path, "$ref"), "a reference to another document in strict mode", "copy it into $defs"
             )
-        for name, field in as_dict(schema.get("properties")).items():
+        for name, field in properties_of(schema).items():
             if isinstance(field, bool):
                 yield Fault(
                     "untyped",
@@ -86,7 +86,7 @@ def _for_openai(root: Any) -> Iterator[Fault]:
             yield Fault("optional", (*path, "properties", name), f"the optional property {name} in strict mode", remedy)
         if path.count("properties") > 10:
             yield Fault("depth", path, "objects nested more than 10 deep in strict mode", "flatten them")
-        names, enum = as_dict(schema.get("properties")), as_list(schema.get("enum"))
+        names, enum = properties_of(schema), as_list(schema.get("enum"))
         enum_length = sum(map(len, map(as_str, enum)))
         if len(enum) > _LONG_ENUM and enum_length > 15_000:
             what = f"an enum of over {_LONG_ENUM} values and 15,000 characters in strict mode"
@@ -116,8 +116,8 @@ def _keywords(path: Path, schema: dict[str, Any], refused: tuple[str, ...]) -> I
 
 
 def _optional(schema: dict[str, Any]) -> list[str]:
-    required = set(map(as_str, as_list(schema.get("required"))))
-    return [name for name in as_dict(schema.get("properties")) if name not in required]
+    required = set(required_of(schema))
+    return [name for name in properties_of(schema) if name not in required]
 
 
 def _recursion(root: Any) -> Path | None:

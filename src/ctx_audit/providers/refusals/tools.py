@@ -7,7 +7,7 @@ from ctx_audit.model import HOLE, Api, Block, Call, Origin, OutputSchema, Tool
 from ctx_audit.providers.refusals import strict
 from ctx_audit.providers.refusals.strict import Fault
 from ctx_audit.providers.refusals.target import Refusal, Target
-from ctx_audit.providers.schemas import subschemas, types_of
+from ctx_audit.providers.schemas import properties_of, subschemas, types_of
 from ctx_audit.providers.settings import tool_choice
 from ctx_audit.shapes import as_dict, as_list
 
@@ -111,7 +111,7 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
         yield Fault(
             "root", (word,), f"{word} at the root", "list the properties at the root, or move the union into one"
         )
-    for name in as_dict(root.get("properties")) if target.is_claude else ():
+    for name in properties_of(root) if target.is_claude else ():
         if not _CLAUDE_PARAMETER.fullmatch(name):
             remedy = "use at most 64 letters, digits, _, . and -"
             yield Fault("parameter", ("properties", name), f"the parameter name {name!r}", remedy)

@@ -41,12 +41,11 @@ class Load:
         """The names and descriptions of what the model may ask for."""
         harness, longest = self.harness, self.harness.longest_description
         listed = [file for file in files if file.description and file.path not in self.blocks]
-        skills = []
+        skills = [file for file in listed if _is_skill(file)]
         for file in listed:
-            is_skill = not file.place.endswith("/agents")  # sub-agents are listed apart, with no published limit
-            skills += [file] if is_skill else []
-            self.blocks[file.path] = file.listing(longest if is_skill else None)
-            if is_skill and longest and len(file.description) > longest:
+            self.blocks[file.path] = file.listing(longest if _is_skill(file) else None)
+        for file in skills:
+            if longest and len(file.description) > longest:
                 reason = f"{harness.title} cuts a description at {longest:,} characters"
                 remedy = "say what it does and when to use it first, and move the rest into its body"
                 self.cuts.append(Cut(file.description_origin, file.description[longest:], reason, remedy))
@@ -115,3 +114,8 @@ class Load:
         reason = f"{title} follows imports {most} deep, so {os.path.basename(path)} is left out"
         self.cuts.append(Cut(origin, imported.file.text, reason, "import it from a file nearer the top"))
         return None
+
+
+def _is_skill(file: InstructionFile) -> bool:
+    """Sub-agents are listed apart, with no published limit."""
+    return not file.place.endswith("/agents")

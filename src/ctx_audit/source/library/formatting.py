@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import count
 
-from ctx_audit.model import AuditError, Hole, Literal, Origin, Template, Volatility, holes_in
+from ctx_audit.model import AuditError, Hole, Literal, Origin, Template, holes_in
+from ctx_audit.model.template import is_known_to_change
 from ctx_audit.readers.templates import Filler, Slot, parse_template
 from ctx_audit.source.evaluation.branches import guard_of, over, truth_of
 from ctx_audit.source.evaluation.iteration import items_of
@@ -46,7 +47,7 @@ def changing_values(variables: Record) -> Template:
     """Arguments that change land somewhere in a template that is not known."""
     values = [value for field in variables.fields.values() for value in options_of(field.get())]
     texts = [text_of(value, variables.at) for value in values if isinstance(value, Words | Opaque)]
-    return concatenate(text for text in texts if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(text)))
+    return concatenate(filter(is_known_to_change, texts))
 
 
 def percent_format(template: Words, values: Value, at: Origin) -> Value:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ctx_audit.model import Literal, Origin, Template, Volatility, holes_in
+from ctx_audit.model import Literal, Origin, Template
+from ctx_audit.model.template import is_known_to_change
 from ctx_audit.source.evaluation.iteration import items_of
 from ctx_audit.source.evaluation.values import (
     NOTHING,
@@ -68,7 +69,7 @@ def _replace_by_callback(parts: Template, wanted: str | None, callback: Value, a
 
 def _if_changing(text: Template) -> Template:
     """The placeholder is in text that is not known, so only a value that changes is worth adding."""
-    return text if any(hole.volatility > Volatility.UNKNOWN for hole in holes_in(text)) else ()
+    return text if is_known_to_change(text) else ()
 
 
 def plain_pattern(pattern: Value, at: Origin) -> Value:
