@@ -97,6 +97,11 @@ def test_valid_typescript_that_the_grammar_refuses_is_read(typescript):
     assert typescript("const text = 'Hi';", top=top).system == "Hi"
 
 
+@pytest.mark.parametrize("test", ["i < unique.length", "i <abstract.length", "i < unknown"])
+def test_a_variable_may_be_named_like_a_word_of_the_types(typescript, test):
+    assert typescript(f"for (let i = 0; {test}; i++) {{}}\nconst text = 'Hi';").system == "Hi"
+
+
 def test_exceptions_without_parentheses_are_read_on_any_python(python):
     assert python("try:\n    text = 'Hi'\nexcept KeyError, os.error:\n    raise").system == "Hi"
 

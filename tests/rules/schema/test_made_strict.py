@@ -93,6 +93,16 @@ def test_gemini_wants_items_in_its_own_form_of_schema(key, count):
     assert len(findings("schema/rejected", "bot.py")) == count
 
 
+@pytest.mark.parametrize(("items", "count"), [("", 1), ("'items': {'type': 'STRING'}", 0), ("'items': fetch()", 0)])
+def test_gemini_writes_types_in_capitals(items, count):
+    schema = f"{{'type': 'OBJECT', 'properties': {{'of': {{'type': 'ARRAY', {items}}}}}}}"
+    tool = f"dict(name='rank', description='Ranks.', parameters={schema})"
+    config = f"dict(system_instruction={ROLE}, tools=[dict(function_declarations=[{tool}])])"
+    use = f"genai.Client().models.generate_content(model='gemini-3.5-flash', contents=input(), config={config})"
+    write("bot.py", f"from google import genai\n{use}\n")
+    assert len(findings("schema/rejected", "bot.py")) == count
+
+
 @pytest.mark.parametrize(("items", "count"), [("", 1), ("items=types.Schema(type='STRING')", 0)])
 def test_googles_own_class_for_schemas_is_read(items, count):
     schema = f"types.Schema(type=types.Type.OBJECT, properties={{'of': types.Schema(type='ARRAY', {items})}})"

@@ -149,7 +149,7 @@ def _parameter_faults(tool: Tool, block: Block, call: Call, target: Target) -> I
 
 
 def _bare_arrays(tool: Tool) -> Iterator[Fault]:
-    for path, schema in subschemas(tool.schema) if '"array"' in tool.schema_json else ():
+    for path, schema in subschemas(tool.schema) if '"array"' in tool.schema_json.lower() else ():
         if "array" in types_of(schema) and not {"items", "prefixItems"} & schema.keys():
             yield Fault(
                 "items", path, "an array without items", 'say what its items are, as in "items": {"type": "string"}'

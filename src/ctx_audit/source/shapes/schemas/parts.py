@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ctx_audit.model import HOLE
 from ctx_audit.model.template import flatten
+from ctx_audit.providers.schemas import types_of
 from ctx_audit.source.shapes.settings import setting
 from ctx_audit.source.values.core import NOTHING, Arguments, Items, Opaque, Record, Scalar, Value, Words, options_of
 
@@ -55,8 +56,7 @@ def data_of(value: Value, of_call: Callable[[Opaque], Schema] | None = None, dep
 def _consistent(schema: Schema, source: Record) -> Schema:
     """Leaving out what is not known must not make a schema look broken."""
     may_have_items = source.rest or setting(source, "items", "prefixItems") is not NOTHING
-    kinds = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
-    if "array" in kinds and (may_have_items or not isinstance(setting(source, "type"), Words | Items)):
+    if "array" in types_of(schema) and (may_have_items or not isinstance(setting(source, "type"), Words | Items)):
         schema.setdefault("items", {})
     for keyword in ("anyOf", "oneOf", "allOf"):
         options = setting(source, keyword)
