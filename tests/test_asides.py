@@ -26,6 +26,8 @@ def severities(folder, prompt, *args):
         ("docs/shop", ORDER, "note"),
         ("shop/evals", ORDER, "note"),
         ("archive", ORDER, "note"),
+        ("shop/legacy", ORDER, "note"),
+        ("experimental/shop", ORDER, "note"),
         ("tests-e2e", ORDER, "note"),
         ("agents/_template", ORDER, "note"),
         ("agents/templates", ORDER, "warning"),
@@ -62,9 +64,12 @@ def test_a_budget_holds_everywhere(project):
 
 @pytest.mark.parametrize(
     ("name", "severity"),
-    [("test-agent", "note"), ("test_agent", "note"), ("test-writer", "warning"), ("latest-agent", "warning")],
+    [
+        *((name, "note") for name in ("test-agent", "test_agent", "temp-agent", "agent copy 2", "agent.original")),
+        *((name, "warning") for name in ("test-writer", "latest-agent", "template-agent", "copywriter")),
+    ],
 )
-def test_a_script_that_tries_the_product_by_hand(project, name, severity):
+def test_a_scratch_copy_or_a_script_that_tries_the_product_by_hand(project, name, severity):
     system = "`It is ${new Date()}. " + "Sell hats with care. " * 900 + "`"
     messages = f"[{{role: 'system', content: {system}}}, ...history]"
     call = f"client.chat.completions.create({{model: 'gpt-5.4', messages: {messages}}})"
@@ -139,6 +144,13 @@ def test_a_long_file_that_is_only_named_like_a_prompt(project, code, sources, pa
     write("main.py", code)
     write("shop-prompt.md", "".join(f"## Part {part}\n\n{prose(7000, part)}\n\n" for part in range(3)))
     assert [finding["severity"] for finding in findings("prompt/oversized", path)] == [severity]
+
+
+@pytest.mark.parametrize(("folder", "severity"), [("docs", "note"), ("texts", "warning")])
+def test_documentation_that_code_reads_in(project, folder, severity):
+    write("main.py", SENDS_IT.replace("shop-prompt", f"{folder}/shop"))
+    write(f"{folder}/shop.md", "".join(f"## Part {part}\n\n{prose(7000, part)}\n\n" for part in range(3)))
+    assert [finding["severity"] for finding in findings("prompt/oversized", ".")] == [severity]
 
 
 def chat_with_a_large_result():

@@ -32,6 +32,8 @@ def is_costly(exposure: Exposure, minimum: int, is_only_value: bool, facts: Fact
     if _lasts_a_conversation(exposure, facts):
         # A heading proves too little, most conversations write no memory, and a template may be filled once for all.
         is_sure = not spot.is_section and spot.kind != "memory" and facts.context.kind is not Kind.PROMPT
+        # An id often comes in a record, behind other values that change as well.
+        is_sure = is_sure and not (spot.kind == "id" and facts.context.kind is Kind.SOURCE and not call.marks)
         return is_sure and behind >= _VERY_LONG_TEXT
     # Mostly only a name says that these change, and code without a mark shows no wish for the cache.
     if spot.kind in ("counter", "state") and facts.context.kind is Kind.SOURCE and not call.marks:

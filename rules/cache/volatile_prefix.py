@@ -19,10 +19,10 @@ def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
 
     A value that changes on every call is a warning ahead of about 1,000 stable tokens, or of a growing history. One
     that follows the last cache mark needs 2,000 stable tokens behind it, as does the input of a task in a loop.
-    One that changes with each conversation needs 6,000, as does a counter or a state in code that sets no mark. A daily
-    date, stored memory, a clock that is read at import, a prompt that is barely long enough to cache, a model without
-    a cache, a history that is cut to a few turns and a variable that only might change are notes.
-    A fixed date in an example is not volatile, nor is a time in a tool result.
+    One that changes with each conversation needs 6,000, as does a counter or a state in code that sets no mark. An id
+    in such code, a daily date, stored memory, a clock that is read at import, a prompt that is barely long enough to
+    cache, a model without a cache, a history that is cut to a few turns and a variable that only might change are
+    notes. A fixed date in an example is not volatile, nor is a time in a tool result.
 
     Bad:
 

@@ -47,6 +47,7 @@ _SOMEONE_ELSE = pattern(
     r"(?: (?:will|can|may|should|must|then|how|to))* (?:call|use|run|invoke) (?:the )?$"
 )
 _IS_GONE = pattern(r"\b(?:no longer|does not) exists?\b|\b(?:was|has been) (?:removed|renamed)\b")
+_PROPER_NAME = pattern(r"[A-Z][^\W_]+ [A-Z][a-z]")  # "Thank you for calling HarbourView Ferries"
 _ITEM_START = pattern(r"\W*(?:tool name=)?$")
 _RUNS_CODE = pattern(
     r"\b(?:bash|shell|exec|python|interpreter|sql|editor|repl|code execution|apply patch|(?:write|edit|read) file)\b"
@@ -103,6 +104,8 @@ def _may_be_order(mention: Mention, brief: Brief, wording: Wording) -> bool:
     if _NOT_A_NAME.search(name) or mention.in_longer_code or re.search("arg|param|input|field", mention.column):
         return False
     if (mention.sentence.form is Form.CODE and not _slot(mention)) or mention.before.endswith(f"{TOOL} with "):
+        return False
+    if _PROPER_NAME.match(mention.sentence.text, mention.start):
         return False
     if _is_json_key(mention) or shows_a_mistake(mention.sentence) or _IS_GONE.search(mention.after):
         return False

@@ -73,6 +73,7 @@ class _Argument(NamedTuple):
     in_description: bool = False
     in_own_description: bool = False
     is_titled: bool = False  # the text calls it a parameter, or lists it among them
+    is_in_passing: bool = False  # it is not marked up, and nothing says to pass it
     among_real: bool = False  # its example also passes parameters that the tool has
 
 
@@ -182,11 +183,17 @@ def _wrong_names(arguments: list[_Argument], block: Block) -> Finding:
                 f"it takes {listed(parameters, 6) or 'no parameters'}",
             ),
         ],
+        severity=Severity.NOTE if all(map(_is_loosely_put, arguments)) else Severity.WARNING,
         stake="a call that follows the text fails, or loses the value",
         key=f"{tool.name} {names[0]}",
         self_evident=any(one.in_own_description and one.meant for one in arguments),
         cause=f"name:{names[0]}",
     )
+
+
+def _is_loosely_put(argument: _Argument) -> bool:
+    """In "finds a trace by trace_id", right above `traceId`, nothing is spelled out for the model to copy."""
+    return argument.is_in_passing and argument.in_own_description
 
 
 def _wrong_value(argument: _Argument, block: Block, in_code: bool) -> Iterator[Finding]:
@@ -307,8 +314,9 @@ def _in_prose(mention: Mention, tools: list[Mention], topic: Tool | None, is_res
     if not (named or respelt or (tied and not (is_result or is_operation))):
         return None
     given, owner = value[1] if value else None, sentence.tool
+    in_passing = not (named or passed or assigned or mention.quoted)
     return _Argument(
-        tool, mention.name, mention.origin, given, meant, True, bool(owner), owner is tool, is_titled=named
+        tool, mention.name, mention.origin, given, meant, True, bool(owner), owner is tool, named, in_passing
     )
 
 

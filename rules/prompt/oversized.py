@@ -11,6 +11,7 @@ from ctx_audit.plugin.wording import clipped, listed
 _IN_ONE_FILE, _IN_SHORT_FILES = 13 / 12, 2
 _IN_AN_APPLICATION, _WITH_NO_CUT = 5 / 4, 2
 _DEEPEST_SECTION = 2
+_FEWEST_CHARACTERS = 1.6  # to a token
 _NEARLY_ALL, _WORTH_CUTTING = 0.9, 0.2  # shares of the text
 _A_TOOL = "a tool or a file that the model reads on demand"
 _ON_DEMAND = {Kind.INSTRUCTIONS: "skills, rules for certain paths, or files that the instructions point to"}
@@ -34,8 +35,9 @@ def oversized(
     Options: above `note_tokens` the finding is a note, and above `most_tokens` a warning. Unless you set that limit,
     it has a margin: a warning takes 13,000 in a coding agent's files, or 24,000 where each of those is short or the
     three largest sections are under a fifth of the text. It takes 15,000 in an application's prompt, or 24,000 where
-    cache marks are set or a prompt file is all of one piece. Text that is loaded on demand, or mostly sent under some
-    setting, stays a note. So does a file that a search finds in a program, and that no code is seen to send.
+    cache marks are set or a prompt file is all of one piece. A script with more tokens to the word, such as Korean,
+    takes 24,000 in both. Text that is loaded on demand, or mostly sent under some setting, stays a note. So does a
+    file that a search finds in a program and that no code is seen to send, and documentation that code reads in.
     """
     items = [item for item in facts.budget.items_of(Component.SYSTEM) if item.origin]
     tokens = sum(item.tokens for item in items)
@@ -113,11 +115,19 @@ def _allowance(context: Context, facts: Facts, is_spread: bool, is_scattered: bo
     """An application's prompt is mostly its working rules, and whoever marks it for the cache has weighed its size."""
     if facts.settings.rule_options.get("prompt/oversized", {}).get("most_tokens"):
         return 1
+    if _is_dear_to_spell(facts):
+        return _WITH_NO_CUT
     if context.kind is Kind.INSTRUCTIONS:
         return _IN_SHORT_FILES if is_spread else _WITH_NO_CUT if is_scattered else _IN_ONE_FILE
     is_marked = facts.largest_call.marks or "marks" in context.done_elsewhere
     # A long file without sections is more often data, such as a saved page, than instructions.
     return _WITH_NO_CUT if is_marked or (is_one_piece and context.kind is Kind.PROMPT) else _IN_AN_APPLICATION
+
+
+def _is_dear_to_spell(facts: Facts) -> bool:
+    """Some scripts take twice the tokens of English for the same rules."""
+    blocks = facts.largest_call.system
+    return sum(len(block.text) for block in blocks) < _FEWEST_CHARACTERS * sum(map(facts.tokens, blocks))
 
 
 def _usual_share(call: Call) -> float:

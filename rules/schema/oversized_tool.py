@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctx_audit.plugin import Claims, Context, Facts, Finding, Location, OutputSchema, Tool, rule
+from ctx_audit.plugin import Claims, Context, Facts, Finding, Kind, Location, OutputSchema, Tool, rule
 from ctx_audit.plugin.schemas import as_dict, as_str, choices_of, properties_of
 from ctx_audit.plugin.wording import listed, percent
 
@@ -38,7 +38,7 @@ def oversized_tool(
     alike on every model. The saving is that of cutting the tool down to them.
 
     A tool may need its size, so this is a note. It is a warning where essays in the parameters' descriptions can be
-    named, where the tool is 3,000 tokens over, and where the limit is your own.
+    named, where the tool is 3,000 tokens over and not an agent's only one, and where the limit is your own.
 
     Dead weight and large enums have rules of their own and are not counted again. Deferred tools are not checked.
 
@@ -86,7 +86,13 @@ def oversized_tool(
             )
             tokens = facts.shared(Claims).take(definition.content, sum(over for over, _, _ in parts))
             finding = with_savings(finding, [Saving(definition, tokens)], facts)
-            yield for_size_alone(finding, "schema/oversized-tool", facts, is_padded or tokens >= _EXTREME_EXCESS)
+            is_extreme = tokens >= _EXTREME_EXCESS and not _is_a_form(context)
+            yield for_size_alone(finding, "schema/oversized-tool", facts, is_padded or is_extreme)
+
+
+def _is_a_form(context: Context) -> bool:
+    """The only tool that code gives a model is the form of its answer, and every call needs all of it."""
+    return context.kind is Kind.SOURCE and len(context.tools) == 1 and not context.is_served
 
 
 def _essays(tool: Tool, facts: Facts) -> dict[str, int]:

@@ -15,7 +15,8 @@ from ctx_audit.settings import Settings
 
 _SHELVED = pattern(
     r"(?:^|/)[_.]*(?:evals?|evaluations?|bench(?:marks?)?|testing|tests?[-_]\w+|mocks?|deprecated|archived?|old"
-    r"|backups?)_*/|[._-](?:eval|old|backup|bak)(?:[._-]\d[\d_-]*)?\.\w+$|(?:^|/)eval_\w+\.py$"
+    r"|backups?|legacy|experimental|te?mp|unused)_*/|(?:^|/)(?:eval_\w+\.py|(?:te?mp|old|backup)-[\w-]+\.[cm]?[jt]s)$"
+    r"|[ ._-](?:eval|old|backup|bak|orig|original|copy|te?mp|legacy|broken)(?:[ ._-]\d[\d_-]*)?\.\w+$"
 )
 # A script that tries the product by hand, but not an agent that writes tests.
 _TEST_SCRIPT = pattern(r"(?:^|/)test[-_](?!gen|writ|plan|case|author|creat)[\w-]+\.(?:py|[cm]?[jt]sx?)$")
@@ -113,6 +114,8 @@ def _reason(finding: Finding, context: ContextReport, searched: str) -> str:
         or (None if context.kind is Kind.SOURCE else in_docs)
     ):
         return f"{_part(found[0])} is taken to be no part of the product"
+    if finding.size_alone and context.kind is Kind.SOURCE and _DOCS.search(place):
+        return "the text is the project's documentation, which code mostly trims or searches"
     if finding.tokens > 0 and (found := in_docs or _SELDOM_RUN.search(path)):
         return f"{_part(found[0])} is taken to be seldom run"
     return ""

@@ -94,6 +94,7 @@ VALUES = {
     "read-at-import": (chat("f'{STARTED}' + LONG", top="STARTED = datetime.now()"), "note"),
     "kept-for-a-while": (chat("build()", top=KEEPS_ITS_PROMPT), "note"),
     "an-id-that-may-be-a-fallback": (chat("f'{flag or uuid.uuid4()}' + RULES * 3", top="import uuid"), "note"),
+    "an-id-in-code-without-a-mark": (chat("f'{uuid.uuid4()}' + RULES * 9", top="import uuid"), "note"),
     "set-once-for-a-voice-session": (chat("f'{datetime.now()}' + RULES + RULES").replace("5.4", "realtime"), "note"),
     "on-a-cheap-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4o-mini"), "note"),
     "on-a-small-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4.1-mini"), "note"),

@@ -98,6 +98,7 @@ def test_an_action_of_one_tool_is_not_another_tool_misspelt(warned):
     ("description", "rules"),
     [
         ("Pass `accountId` to pick one.", {"wrong-parameter"}),
+        ("Finds one by accountId.", set()),
         ("For prepaid ones, set is_prepay_account=true.", set()),
         ("The config must include hub_model_id.", set()),
         ("Entries include `parent_account_id`.", set()),
@@ -258,3 +259,14 @@ def test_a_server_points_to_a_tool_that_its_code_no_longer_has(project, code, se
 def test_the_tools_of_a_sub_agent_need_not_be_offered(warned, listing, rules):
     task = "Task(kind) Starts an agent.\n- planner: Plans a trip. " + listing % "read_file, web_search, list_maps"
     assert warned("You help travellers.", [task, "read_file(path) Reads.", "web_search(text) Searches."]) == rules
+
+
+@pytest.mark.parametrize(("name", "rules"), [("HarbourView Ferries", set()), ("HarbourView first", {"missing-tool"})])
+def test_a_companys_name_is_no_tool(warned, name, rules):
+    assert warned(f"Start by calling {name}.", ["HarbourViewSearch(query) Finds a crossing."]) == rules
+
+
+@pytest.mark.parametrize(("parameters", "is_redundant"), [("", True), ("order_id", False)])
+def test_a_tool_that_takes_a_key_is_not_replaced_by_text_that_is_not_seen(warned, parameters, is_redundant):
+    prompt = "You already have the order, so do not call get_order."
+    assert ("redundant-tool" in warned(prompt, [f"get_order({parameters}) Fetch an order."])) is is_redundant

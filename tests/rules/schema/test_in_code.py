@@ -24,8 +24,11 @@ def test_the_definition_that_is_sent_wins_over_the_validator_beside_it():
     assert severities("schema/rejected") == []
 
 
-@pytest.mark.parametrize(("language", "severity"), [("py", "warning"), ("ts", "note")])
-def test_a_list_is_taken_to_be_served_only_by_a_server_in_its_language(language, severity):
+@pytest.mark.parametrize(
+    ("language", "more", "severity"),
+    [("py", "\nfor tool in found(): mcp.add_tool(tool)", "warning"), ("py", "", "note"), ("ts", "", "note")],
+)
+def test_a_list_is_taken_to_be_served_only_by_a_server_in_its_language_with_unseen_tools(language, more, severity):
     write("schemas.py", f"TOOLS = {[{'name': 'outline', 'description': 'Draws.', 'inputSchema': BARE_ARRAY}]}\n")
     servers = {
         "py": "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP('a')\n"
@@ -33,8 +36,14 @@ def test_a_list_is_taken_to_be_served_only_by_a_server_in_its_language(language,
         "ts": "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';\n"
         "const server = new McpServer({name: 'a'});\nserver.tool('ping', 'Pings.', {}, run);",
     }
-    write(f"server.{language}", servers[language])
+    write(f"server.{language}", servers[language] + more)
     assert severities("schema/rejected") == [severity]
+
+
+def test_what_answers_list_tools_is_a_server_wherever_its_class_comes_from():
+    tool = f"Tool(name='outline', description='Draws.', inputSchema={BARE_ARRAY})"
+    write("app.py", f"def register(app):\n    @app.list_tools()\n    async def listed():\n        return [{tool}]\n")
+    assert severities("schema/rejected") == ["warning"]
 
 
 @pytest.mark.parametrize(("use", "severity"), [("", "note"), (call("TOOLS"), "warning")])
@@ -111,3 +120,12 @@ def test_a_strict_schema_that_code_completes(change, severity):
     use = "client.responses.create(model='gpt-5.4', instructions='You draw boards.', tools=TOOLS)"
     write("agent.py", f"TOOLS = {tools}\nfor one in TOOLS:\n    {change}\n{use}\n")
     assert severities("schema/rejected") == [severity]
+
+
+@pytest.mark.parametrize(("others", "severity"), [([], "note"), (["look_up"], "warning")])
+def test_an_agents_only_tool_is_the_form_of_its_answer(others, severity):
+    fields = {f"line_{n}": {"type": "string", "description": f"What line {n} of the form says."} for n in range(300)}
+    tools = [{"name": "record", "description": "Records.", "input_schema": {"type": "object", "properties": fields}}]
+    tools += [{"name": name, "description": "Finds.", "input_schema": {"type": "object"}} for name in others]
+    write("app.py", call(tools))
+    assert severities("schema/oversized-tool") == [severity]

@@ -27,12 +27,19 @@ def contexts_of(agents: Sequence[Candidate], candidates: Sequence[Candidate], pr
         nearby = (project.summaries.get(os.path.abspath(path)) for path in _assembling_files(agent))
         signs = (elsewhere - ONLY_NEARBY).union(*(own.signs for own in nearby if own))
         context.done_elsewhere = signs | agent.doubts | (BY_MODEL if "models" in signs else set())
-        # A list that no server was followed to is offered by one all the same.
+        # A list that no server was followed to is offered by one all the same, unless all that it offers was seen.
         is_unserved = 2 * len(served.intersection(agent.tool_names)) < len(agent.tool_names)
-        has_server = any(is_python(server.path) == is_python(agent.path) for server in servers)
+        has_server = any(server.gaps or server.lost or not server.tool_names for server in _nearest(servers, agent))
         context.is_served = agent.is_server or (has_server and agent.lists_mcp_tools and is_unserved)
         context.is_bare_list = agent.form is Form.TOOLS and not agent.is_server and not agent.call.system
         yield context
+
+
+def _nearest(servers: list[Candidate], agent: Candidate) -> list[Candidate]:
+    """Those in its language that share the most folders with it."""
+    own = (server for server in servers if is_python(server.path) == is_python(agent.path))
+    shared = {one: len(os.path.commonpath([os.path.abspath(one.path), os.path.abspath(agent.path)])) for one in own}
+    return [server for server, length in shared.items() if length == max(shared.values())]
 
 
 def _assembling_files(agent: Candidate) -> set[str]:
