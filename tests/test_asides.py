@@ -26,7 +26,7 @@ def severities(folder, prompt, *args):
         ("docs/shop", ORDER, "note"),
         ("shop/evals", ORDER, "note"),
         ("archive", ORDER, "note"),
-        ("shop/legacy", ORDER, "note"),
+        ("shop/legacy", ORDER, "warning"),
         ("experimental/shop", ORDER, "note"),
         ("tests-e2e", ORDER, "note"),
         ("agents/_template", ORDER, "note"),
@@ -226,3 +226,16 @@ def test_a_fault_of_the_code_fails_once_where_a_list_is_exported_too(project):
     write("shop.py", f"client.messages.create(system='You help shoppers.', tools={tools}, messages=turns)\n")
     found = {one["locations"][0]["path"]: one["severity"] for one in findings("clash/missing-tool", ".")}
     assert found == {"shop.py": "warning", "export/tools.json": "note"}
+
+
+@pytest.mark.parametrize(("manifest", "severity"), [("go.mod", "note"), ("Shop.csproj", "note"), ("NOTICE", "warning")])
+def test_the_test_data_of_a_program_in_another_language(project, manifest, severity):
+    write(manifest, "")
+    assert severities("tests/fixtures", ORDER, ".") == [severity]
+
+
+def test_another_recorders_pairs_are_no_request_log(project):
+    program()
+    request = {"model": "gpt-5.4", "messages": chat_with_a_large_result()}
+    write("tests/calls.json", [{"request": request}] * 2)
+    assert [one["severity"] for one in findings("history/oversized-result", ".")] == ["note"]

@@ -38,8 +38,7 @@ def is_costly(exposure: Exposure, minimum: int, is_only_value: bool, facts: Fact
     # Mostly only a name says that these change, and code without a mark shows no wish for the cache.
     if spot.kind in ("counter", "state") and facts.context.kind is Kind.SOURCE and not call.marks:
         return behind >= _VERY_LONG_TEXT
-    is_task = exposure.history is None and facts.context.kind is Kind.SOURCE
-    if is_task and not call.in_loop and _saves_little(lost(exposure), facts):
+    if facts.context.kind is Kind.SOURCE and not _would_pay_off(exposure, facts):
         return False
     # These are seldom sent, or are often placed as they are on purpose.
     if _is_in_fallback(exposure) or exposure.is_late or spot.kind == "random":
@@ -53,6 +52,21 @@ def is_costly(exposure: Exposure, minimum: int, is_only_value: bool, facts: Fact
 def lost(exposure: Exposure) -> int:
     history = exposure.history or 0 if exposure.spot.volatility is Volatility.CALL else 0
     return exposure.stable_ahead + exposure.stable_behind + history
+
+
+def _would_pay_off(exposure: Exposure, facts: Facts) -> bool:
+    """Code does not show how often it runs. An agent's steps and a loop's rounds follow each other within seconds."""
+    call = facts.context.calls[0]
+    if call.in_loop:
+        return True
+    if exposure.history is None and _saves_little(lost(exposure), facts):
+        return False
+    if call.marks or len(call.tools) >= _MANY_TOOLS:
+        return True
+    if exposure.history is not None:
+        return facts.model.cache_saving(lost(exposure) + _SOME_TURNS) >= _LITTLE
+    # Chance in a prompt that no call is seen to send mostly gives variety to training data.
+    return bool(call.api or call.by_library) or (lost(exposure) >= _LONG_TEXT and exposure.spot.kind != "random")
 
 
 def _saves_little(tokens: int, facts: Facts) -> bool:

@@ -24,6 +24,9 @@ def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
     cache, a model without a cache, a history that is cut to a few turns and a variable that only might change are
     notes. A fixed date in an example is not volatile, nor is a time in a tool result.
 
+    Code does not show how often it runs. Unless it sets a mark, loops or offers eight tools, a chat has to lose
+    $2 per 1,000 calls once it has a few turns, and a prompt that no call is seen to send 2,000 stable tokens.
+
     Bad:
 
         Current time: {{ now }}

@@ -12,7 +12,7 @@ _IN_ONE_FILE, _IN_SHORT_FILES = 13 / 12, 2
 _IN_AN_APPLICATION, _WITH_NO_CUT = 5 / 4, 2
 _DEEPEST_SECTION = 2
 _FEWEST_CHARACTERS = 1.6  # to a token
-_NEARLY_ALL, _WORTH_CUTTING = 0.9, 0.2  # shares of the text
+_NEARLY_ALL, _MOST, _WORTH_CUTTING = 0.9, 2 / 3, 0.2  # shares of the text
 _A_TOOL = "a tool or a file that the model reads on demand"
 _ON_DEMAND = {Kind.INSTRUCTIONS: "skills, rules for certain paths, or files that the instructions point to"}
 
@@ -36,8 +36,8 @@ def oversized(
     it has a margin: a warning takes 13,000 in a coding agent's files, or 24,000 where each of those is short or the
     three largest sections are under a fifth of the text. It takes 15,000 in an application's prompt, or 24,000 where
     cache marks are set or a prompt file is all of one piece. A script with more tokens to the word, such as Korean,
-    takes 24,000 in both. Text that is loaded on demand, or mostly sent under some setting, stays a note. So does a
-    file that a search finds in a program and that no code is seen to send, and documentation that code reads in.
+    takes 24,000 in both. Text that is loaded on demand, or of which a third needs some setting, stays a note. So does
+    a file that a search finds in a program and that no code is seen to send, and documentation that code reads in.
     """
     items = [item for item in facts.budget.items_of(Component.SYSTEM) if item.origin]
     tokens = sum(item.tokens for item in items)
@@ -58,7 +58,7 @@ def oversized(
     is_extreme = (
         tokens > most_tokens * _allowance(context, facts, is_spread, is_scattered, is_one_piece)
         and not context.loads_when
-        and _usual_share(context.calls[0] if context.kind is Kind.SOURCE else call) > 0.5
+        and _usual_share(context.calls[0] if context.kind is Kind.SOURCE else call) > _MOST
     )
     limit = min(note_tokens, most_tokens)
     excess = tokens - limit

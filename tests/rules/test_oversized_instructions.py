@@ -62,3 +62,11 @@ def test_a_script_that_takes_more_tokens_has_more_room(project, lines, severity)
     [finding] = findings("prompt/oversized", ".", "--model", "claude-sonnet-4-6")
     assert finding["tokens"] > 10_000
     assert finding["severity"] == severity
+
+
+@pytest.mark.parametrize(("optional", "severity"), [(3000, "warning"), (7000, "note")])
+def test_text_behind_a_setting_is_not_standing(project, optional, severity):
+    text = f"{prose(17_000 - optional)!r} + ({prose(optional, 1)!r} if coach else '')"
+    use = f"client.responses.create(model='gpt-5.4', instructions={text}, input=input())"
+    write("desk.py", f"def ask(coach=False):\n    {use}")
+    assert [finding["severity"] for finding in findings("prompt/oversized", ".")] == [severity]

@@ -15,8 +15,8 @@ from ctx_audit.settings import Settings
 
 _SHELVED = pattern(
     r"(?:^|/)[_.]*(?:evals?|evaluations?|bench(?:marks?)?|testing|tests?[-_]\w+|mocks?|deprecated|archived?|old"
-    r"|backups?|legacy|experimental|te?mp|unused)_*/|(?:^|/)(?:eval_\w+\.py|(?:te?mp|old|backup)-[\w-]+\.[cm]?[jt]s)$"
-    r"|[ ._-](?:eval|old|backup|bak|orig|original|copy|te?mp|legacy|broken)(?:[ ._-]\d[\d_-]*)?\.\w+$"
+    r"|backups?|experimental|te?mp)_*/|(?:^|/)(?:eval_\w+\.py|(?:te?mp|old|backup)-[\w-]+\.[cm]?[jt]s)$"
+    r"|[ ._-](?:eval|old|backup|bak|orig|original|copy|te?mp)(?:[ ._-]\d[\d_-]*)?\.\w+$"
 )
 # A script that tries the product by hand, but not an agent that writes tests.
 _TEST_SCRIPT = pattern(r"(?:^|/)test[-_](?!gen|writ|plan|case|author|creat)[\w-]+\.(?:py|[cm]?[jt]sx?)$")
@@ -27,7 +27,11 @@ _SELDOM_RUN = pattern(
     r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?|scripts?|experiments?|playground|notebooks?)/|\.ipynb$"
     r"|^(?:sandbox|scratch)/"
 )
-_A_PROGRAM = 10  # source files. Fewer are often helpers beside a program in another language.
+_A_PROGRAM = 10  # source files. Fewer are often helpers beside prompts or logs.
+_MANIFEST = pattern(
+    r"go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|Package\.swift"
+    r"|pubspec\.yaml|CMakeLists\.txt|.+\.(?:slnx?|csproj)"
+)
 
 
 def product_sources(plan: Plan) -> list[str]:
@@ -46,12 +50,12 @@ def with_asides_lowered(audit: Audit, plan: Plan, settings: Settings) -> list[Fi
     """
     folders = {input.path: input.found_in for input in plan.inputs if input.found_in and not input.named}
     contexts = {
-        one.name: one
-        for one in audit.contexts
-        if one.paths[0] in folders and one.format != REQUEST_LOG.name and not one.entry
+        one.name: one for one in audit.contexts if one.paths[0] in folders and not _is_own_log(one) and not one.entry
     }
 
-    is_program = sum(is_source(input.path) for input in plan.inputs) >= _A_PROGRAM
+    is_program = sum(is_source(input.path) for input in plan.inputs) >= _A_PROGRAM or any(
+        map(_builds_another_language, set(folders.values()))
+    )
     in_code = {one.name for one in audit.contexts if one.kind is Kind.SOURCE}
     faults = (one for one in audit.findings if one.context in in_code and one.severity is not Severity.NOTE)
     faults_in_code = {(one.rule, one.message) for one in faults}
@@ -73,6 +77,15 @@ def with_asides_lowered(audit: Audit, plan: Plan, settings: Settings) -> list[Fi
         return replace(finding, severity=Severity.NOTE, stake=stake)
 
     return list(map(lowered, audit.findings))
+
+
+def _is_own_log(context: ContextReport) -> bool:
+    """Other recorders keep the same pairs of request and response, but not in lines."""
+    return context.format == REQUEST_LOG.name and not context.paths[0].endswith(".json")
+
+
+def _builds_another_language(folder: str) -> bool:
+    return any(_MANIFEST.fullmatch(name) for name in os.listdir(folder))
 
 
 def _unsent(context: ContextReport, is_program: bool) -> str:

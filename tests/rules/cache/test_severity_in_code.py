@@ -73,6 +73,7 @@ def glossary_section(question):
             rows.append(meaning)
     return "Terms: " + " ".join(rows)
 """
+MANY_TOOLS = [{"type": "function", "function": {"name": f"step{n}", "description": "Steps."}} for n in range(8)]
 VALUES = {
     "clock-ahead-of-history": (chat("RULES + f'{datetime.now()}'"), "warning"),
     "ahead-of-a-few-turns": (
@@ -95,6 +96,15 @@ VALUES = {
     "kept-for-a-while": (chat("build()", top=KEEPS_ITS_PROMPT), "note"),
     "an-id-that-may-be-a-fallback": (chat("f'{flag or uuid.uuid4()}' + RULES * 3", top="import uuid"), "note"),
     "an-id-in-code-without-a-mark": (chat("f'{uuid.uuid4()}' + RULES * 9", top="import uuid"), "note"),
+    "a-chat-on-a-cheap-model": (chat("f'{datetime.now()}' + RULES * 2").replace("5.4", "4.1-mini"), "note"),
+    "a-chat-on-a-model-without-a-price": (chat("SHORT + search_docs(question)").replace("gpt-5.4", "qwen3:8b"), "note"),
+    "an-agent-on-a-cheap-model": (
+        chat("f'{datetime.now()}' + RULES * 2").replace("5.4'", f"4.1-mini', tools={MANY_TOOLS}"),
+        "warning",
+    ),
+    "chance-in-what-is-not-sent": ("def build_system_prompt():\n    return f'{random.random()}' + LONG", "note"),
+    "chance-in-what-is-sent": (chat("f'{random.random()}' + LONG", QUESTION), "warning"),
+    "not-long-and-not-seen-sent": (BUILT_IN.replace("* 3", "* 2") % "turn", "note"),
     "set-once-for-a-voice-session": (chat("f'{datetime.now()}' + RULES + RULES").replace("5.4", "realtime"), "note"),
     "on-a-cheap-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4o-mini"), "note"),
     "on-a-small-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4.1-mini"), "note"),

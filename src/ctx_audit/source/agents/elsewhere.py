@@ -20,7 +20,8 @@ _SIGNS = {
     "unions": (
         (b"anyOf", b"oneOf", b"allOf"),
         rb"(?:delete |del )[\w.]+(?:\.%b|\[(?:\w+\]|.%b))|\.pop\((?:\w+[,)]|.%b)|%b[^{}]{0,80}\.\.\.\w+\s*\} ?="
-        % ((_UNION,) * 4),
+        % ((_UNION,) * 4)
+        + rb"|[Ff]latten_?(?i:root|union|top|any_?of|one_?of|all_?of)",
     ),
     "items": (
         (b'"array"', b"'array'"),
