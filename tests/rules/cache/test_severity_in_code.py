@@ -104,7 +104,7 @@ VALUES = {
     ),
     "chance-in-what-is-not-sent": ("def build_system_prompt():\n    return f'{random.random()}' + LONG", "note"),
     "chance-in-what-is-sent": (chat("f'{random.random()}' + LONG", QUESTION), "warning"),
-    "not-long-and-not-seen-sent": (BUILT_IN.replace("* 3", "* 2") % "turn", "note"),
+    "not-long-and-not-seen-sent": (BUILT_IN.replace("* 3", "+ SHORT * 9") % "turn", "note"),
     "set-once-for-a-voice-session": (chat("f'{datetime.now()}' + RULES + RULES").replace("5.4", "realtime"), "note"),
     "on-a-cheap-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4o-mini"), "note"),
     "on-a-small-model": (chat("f'{datetime.now()}' + RULES * 3", QUESTION).replace("5.4", "4.1-mini"), "note"),
