@@ -151,7 +151,6 @@ def redundant_tool(context: Context, facts: Facts) -> Iterator[Finding]:
 
     It is a warning where a sentence says so ("you already have this, so do not call X", however it is hedged), or
     where a table of fixed figures, such as hours or prices, bears the very name of a tool that takes no argument.
-    For a tool that needs an argument, the section with the data has to be found too.
     Shared words alone are not reported: on real prompts such matches were always wrong. A tool that goes beyond the
     section is not redundant: one that takes a query, gives live values, or is named as the source for the rest.
 
@@ -355,9 +354,7 @@ def _admitted(
     same_subject = bool(best or subject_of(tool) & (named.terms if named else terms_of(mention.before + mention.after)))
     if already and discouraged:
         # The next sentence may say `already` of something else.
-        is_said = bool(named or same_subject or _ALREADY.search(sentence.plain))
-        # What takes a key has more to give than any text that is not seen to hold it.
-        return _Redundancy(tool, holding, sentence, is_said and bool(holding or not required_of(tool.schema)))
+        return _Redundancy(tool, holding, sentence, bool(named or same_subject or _ALREADY.search(sentence.plain)))
     if not discouraged and ((_OTHER_DATA.search(sentence.plain) and not already) or not (holding or already)):
         return None
     if re.search(r"\b(?:until|before|without (?!calling|using))\b", sentence.plain) and not already:

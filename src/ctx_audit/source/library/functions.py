@@ -9,6 +9,7 @@ from ctx_audit.model import Switch
 from ctx_audit.source.library import collections
 from ctx_audit.source.library.files import exists, loaded, loaded_json, read_file
 from ctx_audit.source.library.formatting import fill, variables_of
+from ctx_audit.source.library.json_text import dumped, stringified
 from ctx_audit.source.library.mutations import shuffled
 from ctx_audit.source.library.strings import dedent, plain_pattern, replace_in
 from ctx_audit.source.library.type_tests import is_array, is_instance, type_of
@@ -144,7 +145,9 @@ def _renderer(syntax: str) -> Callable[[Arguments], Value]:
 
 
 _GROUPS: list[tuple[str, Callable[[Arguments], Value]]] = [
-    ("str repr String json.dumps JSON.stringify yaml.dump yaml.safe_dump yaml.stringify .pformat", _as_text),
+    ("str repr String yaml.dump yaml.safe_dump yaml.stringify .pformat", _as_text),
+    ("json.dumps", dumped),
+    ("JSON.stringify", stringified),
     ("format", _format),
     (n.SUCCEEDS, _succeeds),
     ("isinstance", is_instance),
