@@ -1,16 +1,50 @@
 from collections.abc import Iterator
 
-from ctx_audit.plugin import Api, Call, Context, Facts, Finding, Kind, Location, Role, Severity, rule
+from ctx_audit.plugin import (
+    Api,
+    Call,
+    Change,
+    Component,
+    Context,
+    Facts,
+    Finding,
+    Kind,
+    Location,
+    Role,
+    Settings,
+    Severity,
+    rule,
+)
 from ctx_audit.plugin.cache import Fault, Storage, cache_rules, net_saving, sure_tokens
 
 from ._lone import Lone, lone_request, mark_fix
 from ._replayed import SMALL_SAVING, causes, loss_finding
 
+_PREFIX = (Component.SYSTEM, Component.TOOLS)
 _IN_A_TOOL_LOOP = 2 / 3
 _NATIVE = (Api.ANTHROPIC, Api.BEDROCK)  # in any other format a gateway is at work, and may add marks
 
 
-@rule("cache/missing-mark", specificity=1, explains=Fault.MISSING_MARK)
+def _removed_marks(change: Change, settings: Settings) -> Iterator[Finding]:
+    """Whoever set a mark wanted the cache, so its loss counts at any size that was cached."""
+    if not (change.base and change.base.call and change.head and (call := change.head.call)):
+        return
+    rules = cache_rules(model := change.head.own_model)
+    if not (change.base.call.marks and call.how_to_mark and rules and rules.storage is Storage.MARKS):
+        return
+    tokens = sum(item.tokens for item in change.head.budget.items if item.component in _PREFIX)
+    may_have_moved = "marks" in change.head.done_elsewhere or change.loss
+    if not (call.marks or may_have_moved) and tokens >= rules.minimum:
+        yield Finding(
+            message=f"this change removes the project's last cache mark, so {model.id} caches nothing",
+            help=call.how_to_mark,
+            locations=[Location(call.origin)],
+            stake=f"{tokens:,} tokens of instructions and tools are paid for in full on every call",
+            key=change.name,
+        )
+
+
+@rule("cache/missing-mark", specificity=1, explains=Fault.MISSING_MARK, on_change=_removed_marks)
 def missing_mark(
     context: Context, facts: Facts, *, unmarked_tokens: int = 2000, least_tokens: int = 6000
 ) -> Iterator[Finding]:
@@ -25,6 +59,7 @@ def missing_mark(
 
     In code it is a warning where a conversation sends `least_tokens` of instructions to Claude, or a tool loop sends
     two thirds of that, and no code of the project sets a mark; or where the mark is spelled for another provider.
+    Under `diff` and in the hook, so is a change that removes the last mark of the project.
 
     Bad:
 

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctx_audit.plugin import Change, Finding, Location, Settings, Severity, Tool
-from ctx_audit.plugin.schemas import names_in, properties_of
+from ctx_audit.plugin import HOLE, Change, Finding, Location, Origin, Settings, Severity, Tool
+from ctx_audit.plugin.schemas import choices_of, descriptions_in, names_in, properties_of
 from ctx_audit.plugin.text import Brief
 from ctx_audit.plugin.tools import Stance, Toolset, nearest
+from ctx_audit.plugin.wording import listed
+from ctx_audit.plugin.words import pattern
 
 from ._examples import arguments_after
 
+_IDENTIFIER = pattern("_|[a-z][A-Z]")
 _NEGATIVE = (Stance.FORBID, Stance.LIMIT)
 
 
@@ -32,24 +35,34 @@ def removed_tools(change: Change, settings: Settings) -> Iterator[Finding]:
         if at.tool and at.tool.name not in now.tools and at.sentence.block not in gone
         if at.name == at.tool.name or not now.find(at.name)
     ]
-    for name in dict.fromkeys(at.tool.name for at, _ in mentions if at.tool):
-        places = [at for at, wording in mentions if at.tool is then.tools[name] and wording.stance(at) not in _NEGATIVE]
-        if not places or name.lower() in now.schema_names:
+    for name in (name for name in then.blocks if name not in now.tools and name.lower() not in now.schema_names):
+        said = [at for at, wording in mentions if at.tool is then.tools[name] and wording.stance(at) not in _NEGATIVE]
+        places = [
+            (at.origin, f"the description of {at.sentence.tool.name}" if at.sentence.tool else "the prompt")
+            for at in said
+        ]
+        if not (places := places + list(_in_parameters(name, now))):
             continue
         new = _successor(then.tools[name], [now.tools[one] for one in added], is_only=len(gone) == 1)
         yield Finding(
-            message=f"this change {f'renames {name} to {new}' if new else f'removes {name}'}, and "
-            f"{f'the description of {places[0].sentence.tool.name}' if places[0].sentence.tool else 'the prompt'}"
+            message=f"this change {f'renames {name} to {new}' if new else f'removes {name}'}, and {places[0][1]}"
             " still names it",
             help=f"write {new} in place of {name}" if new else f"drop what is said about {name}, or keep the tool",
             locations=[
-                *(Location(at.origin, "the old name") for at in places[:5]),
+                *(Location(origin, "the old name") for origin, _ in places[:5]),
                 *([Location(now.blocks[new].origin, "the new name")] if new else []),
             ],
             severity=Severity.NOTE if then.blocks[name].inferred else Severity.WARNING,
             stake="the model skips the step, calls another tool or makes up a result",
-            key=places[0].name,
+            key=said[0].name if said else name,
         )
+
+
+def _in_parameters(name: str, toolset: Toolset) -> Iterator[tuple[Origin, str]]:
+    """The descriptions of parameters are not read as sentences, so only an identifier is sure there."""
+    for other, tool in toolset.tools.items() if _IDENTIFIER.search(name) else ():
+        if any(name in re.findall(r"[\w-]+", text) for text in descriptions_in(tool.schema)):
+            yield toolset.blocks[other].origin.below(tool.schema_pointer), f"a parameter of {other}"
 
 
 def _successor(old: Tool, added: list[Tool], is_only: bool) -> str | None:
@@ -67,6 +80,7 @@ def removed_parameters(change: Change, settings: Settings) -> Iterator[Finding]:
         # A schema that can no longer be read has lost nothing.
         if not old or "properties" not in tool.schema_json or tool.schema.get("additionalProperties"):
             continue
+        yield from _removed_values(old, tool, brief)
         gone = [one for one in old if one not in names_in(tool.schema)]
         added = [one for one in properties_of(tool.schema) if one not in old]
         for parameter in gone:
@@ -86,9 +100,34 @@ def removed_parameters(change: Change, settings: Settings) -> Iterator[Finding]:
             )
 
 
+def _removed_values(old: dict[str, object], tool: Tool, brief: Brief) -> Iterator[Finding]:
+    """Values are often plain words, so one counts where it is quoted in a sentence that names its parameter."""
+    for parameter, schema in properties_of(tool.schema).items():
+        then, now = choices_of(old.get(parameter)), choices_of(schema)
+        gone = [value for value in then if value not in now] if now and HOLE not in "".join(now) else []
+        for value in gone:
+            quoted = re.compile(rf"[\"'`=]{re.escape(value)}(?![\w-])")
+            places = [
+                Location(at.origin(at.start + found.start() + 1, at.start + found.end()), "the old value")
+                for wording in brief.wordings
+                for at in wording.sentences
+                if (found := quoted.search(at.text)) and parameter in re.findall(r"\w+", at.text)
+                if wording.tools_in(at) <= {tool.name} and at.tool in (None, tool)
+            ]
+            if places and not any(value in names_in(other.schema) for other in brief.toolset.tools.values()):
+                yield Finding(
+                    message=f"this change removes the value {value} from {parameter} of {tool.name}, and the text "
+                    "still names it",
+                    help=f"write one of {listed(now, 6)} in its place, or keep the value",
+                    locations=places[:5],
+                    stake="a call that follows the text fails",
+                    key=f"{tool.name} {parameter} {value}",
+                )
+
+
 def _places_of(parameter: str, tool: Tool, brief: Brief) -> Iterator[Location]:
     """Beside its tool, or anywhere if it is an identifier that no other tool takes."""
-    is_its_own = bool(re.search("_|[a-z][A-Z]", parameter)) and not any(
+    is_its_own = bool(_IDENTIFIER.search(parameter)) and not any(
         parameter in names_in(other.schema) for other in brief.toolset.tools.values()
     )
     for wording in brief.wordings:

@@ -31,6 +31,7 @@ class Side(NamedTuple):
     accepted_growth: str = ""  # as the config words it
     hides_model: bool = False  # its model is assumed, or guessed from a default elsewhere
     guessed_model: str = ""  # the id of a default that was found nearby, with no followed path to the call
+    done_elsewhere: frozenset[str] = frozenset()  # as in `Context`
 
     @property
     def own_model(self) -> ModelFacts:

@@ -5,8 +5,8 @@ from support import report, write
 from support.repository import git
 
 
-def offer(name="weigh", parameter="code"):
-    schema = {"type": "object", "properties": {parameter: {"type": "string"}}}
+def offer(name="weigh", parameter="code", units=("kilo", "pound")):
+    schema = {"type": "object", "properties": {parameter: {"type": "string"}, "unit": {"enum": list(units)}}}
     weigh = [{"name": name, "description": "Give the mass of a parcel.", "input_schema": schema}] if name else []
     write("tools.json", [*weigh, {"name": "quote", "description": "Price it.", "input_schema": {"type": "object"}}])
 
@@ -62,3 +62,28 @@ def test_a_renamed_parameter(repository, command, prompt):
 )
 def test_an_ordinary_word_or_a_ban_is_not_stale(repository, prompt, change):
     assert messages(("diff", "HEAD"), prompt, **change) == []
+
+
+@COMMANDS
+@pytest.mark.parametrize(
+    ("prompt", "count"),
+    [('In Britain, set `unit` to "pound".', 1), ("A pound is a unit of mass.", 0), ('Write "pound" in prices.', 0)],
+)
+def test_a_removed_value(repository, command, prompt, count):
+    assert (
+        messages(command, prompt, units=("kilo", "imperial"))
+        == ["this change removes the value pound from unit of weigh, and the text still names it"] * count
+    )
+
+
+@pytest.mark.parametrize(("name", "count"), [("weigh_parcel", 1), ("weigh", 0)])
+def test_a_renamed_tool_in_a_parameters_description(repository, name, count):
+    schema = {"type": "object", "properties": {"mass": {"type": "number", "description": f"As {name} gives it."}}}
+    quote = {"name": "quote", "description": "Price it.", "input_schema": schema}
+    scales = {"description": "Give the mass.", "input_schema": {"type": "object"}}
+    write("tools.json", [quote, scales | {"name": name}])
+    git("add", ".")
+    git("commit", "--quiet", "-m", "Add the tools")
+    write("tools.json", [quote, scales | {"name": "measure"}])
+    found = [one["message"] for one in report("diff", "HEAD")["findings"] if one["severity"] != "note"]
+    assert found == [f"this change renames {name} to measure, and a parameter of quote still names it"] * count

@@ -15,4 +15,5 @@ def side_of(context: Context, facts: Facts) -> Side:
     hides_model = model.assumed or (context.guesses_model and not facts.settings.model)
     side = Side(call.origin, model, facts.budget, blocks, call, context.gaps, largest=largest, allowance=allowance)
     guess = resolve_model(call.model, facts.settings.model_overrides, call.url).id if context.guesses_model else ""
-    return side._replace(accepted_growth=facts.settings.accepted_growth, hides_model=hides_model, guessed_model=guess)
+    side = side._replace(hides_model=hides_model, guessed_model=guess, done_elsewhere=context.done_elsewhere)
+    return side._replace(accepted_growth=facts.settings.accepted_growth)
