@@ -66,7 +66,7 @@ def test_a_budget_holds_everywhere(project):
     ("name", "severity"),
     [
         *((name, "note") for name in ("test-agent", "test_agent", "temp-agent", "agent copy 2", "agent.original")),
-        *((name, "warning") for name in ("test-writer", "latest-agent", "template-agent", "copywriter")),
+        *((name, "warning") for name in ("test-writer", "latest-agent", "template-agent", "ad_copy", "get_temp")),
     ],
 )
 def test_a_scratch_copy_or_a_script_that_tries_the_product_by_hand(project, name, severity):
@@ -146,7 +146,7 @@ def test_a_long_file_that_is_only_named_like_a_prompt(project, code, sources, pa
     assert [finding["severity"] for finding in findings("prompt/oversized", path)] == [severity]
 
 
-@pytest.mark.parametrize(("folder", "severity"), [("docs", "note"), ("texts", "warning")])
+@pytest.mark.parametrize(("folder", "severity"), [("docs", "note"), ("docs/prompts", "warning"), ("texts", "warning")])
 def test_documentation_that_code_reads_in(project, folder, severity):
     write("main.py", SENDS_IT.replace("shop-prompt", f"{folder}/shop"))
     write(f"{folder}/shop.md", "".join(f"## Part {part}\n\n{prose(7000, part)}\n\n" for part in range(3)))

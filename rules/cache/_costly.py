@@ -33,7 +33,7 @@ def is_costly(exposure: Exposure, minimum: int, is_only_value: bool, facts: Fact
         # A heading proves too little, most conversations write no memory, and a template may be filled once for all.
         is_sure = not spot.is_section and spot.kind != "memory" and facts.context.kind is not Kind.PROMPT
         # An id often comes in a record, behind other values that change as well.
-        is_sure = is_sure and not (spot.kind == "id" and facts.context.kind is Kind.SOURCE and not call.marks)
+        is_sure = is_sure and (is_only_value or spot.kind != "id" or facts.context.kind is not Kind.SOURCE)
         return is_sure and behind >= _VERY_LONG_TEXT
     # Mostly only a name says that these change, and code without a mark shows no wish for the cache.
     if spot.kind in ("counter", "state") and facts.context.kind is Kind.SOURCE and not call.marks:
@@ -64,7 +64,8 @@ def _would_pay_off(exposure: Exposure, facts: Facts) -> bool:
     if call.marks or len(call.tools) >= _MANY_TOOLS:
         return True
     if exposure.history is not None:
-        return facts.model.cache_saving(lost(exposure) + _SOME_TURNS) >= _LITTLE
+        saving = facts.model.cache_saving(lost(exposure) + _SOME_TURNS)
+        return saving >= _LITTLE if saving else lost(exposure) >= _LONG_TEXT
     # Chance in a prompt that no call is seen to send mostly gives variety to training data.
     return bool(call.api or call.by_library) or (lost(exposure) >= _LONG_TEXT and exposure.spot.kind != "random")
 

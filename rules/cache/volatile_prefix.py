@@ -20,12 +20,12 @@ def volatile_prefix(context: Context, facts: Facts) -> Iterator[Finding]:
     A value that changes on every call is a warning ahead of about 1,000 stable tokens, or of a growing history. One
     that follows the last cache mark needs 2,000 stable tokens behind it, as does the input of a task in a loop.
     One that changes with each conversation needs 6,000, as does a counter or a state in code that sets no mark. An id
-    in such code, a daily date, stored memory, a clock that is read at import, a prompt that is barely long enough to
-    cache, a model without a cache, a history that is cut to a few turns and a variable that only might change are
-    notes. A fixed date in an example is not volatile, nor is a time in a tool result.
+    among other values, a daily date, stored memory, a clock that is read at import, a prompt that is barely long
+    enough to cache, a model without a cache, a history that is cut to a few turns and a variable that only might
+    change are notes. A fixed date in an example is not volatile, nor is a time in a tool result.
 
     Code does not show how often it runs. Unless it sets a mark, loops or offers eight tools, a chat has to lose
-    $2 per 1,000 calls once it has a few turns, and a prompt that no call is seen to send 2,000 stable tokens.
+    $2 per 1,000 calls once it has a few turns. With no price, or no call in sight, it takes 2,000 stable tokens.
 
     Bad:
 

@@ -47,7 +47,7 @@ _SOMEONE_ELSE = pattern(
     r"(?: (?:will|can|may|should|must|then|how|to))* (?:call|use|run|invoke) (?:the )?$"
 )
 _IS_GONE = pattern(r"\b(?:no longer|does not) exists?\b|\b(?:was|has been) (?:removed|renamed)\b")
-_PROPER_NAME = pattern(r"[A-Z][^\W_]+ [A-Z][a-z]")  # "Thank you for calling HarbourView Ferries"
+_PROPER_NAME = pattern(r"[A-Z][^\W_]+ (?!Tool|Function)[A-Z][a-z]")  # "Thanks for calling HarbourView Ferries"
 _ITEM_START = pattern(r"\W*(?:tool name=)?$")
 _RUNS_CODE = pattern(
     r"\b(?:bash|shell|exec|python|interpreter|sql|editor|repl|code execution|apply patch|(?:write|edit|read) file)\b"

@@ -33,7 +33,7 @@ _ALREADY = pattern(
 )
 _FROM_EARLIER_TURN = pattern(
     r"\b(?:earlier|previous(?:ly)?|twice|more than once|(?:in|during) (?:this|the) (?:conversation|chat|session)"
-    r"|(?:if|when|once|unless) [^,;.]*already|results?|returned)\b"
+    r"|(?:if|when|once|after|unless) [^,;.]*already|results?|returned)\b"
 )
 _SEES_A_RULE = pattern(r"\b(?:rules?|steps?|guidelines?|guidance|procedures?) (?:above|below)\b")
 _AFTER_A_STEP = pattern(r"\W*(?:once|after)\b")

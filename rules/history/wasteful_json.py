@@ -38,7 +38,7 @@ def wasteful_json(context: Context, facts: Facts, *, least_share: float = 0.15) 
         json.dumps(hits, ensure_ascii=False)
 
     A result counts if it would shrink by a quarter. A file that the agent reads or a command's output is as it is,
-    and is left alone.
+    and is left alone. The rule reads logs and transcripts: code does not show how large a result is.
 
     Options: it is a warning when the waste is 1,000 tokens in one call and `least_share` of what a conversation sent,
     and otherwise a note.

@@ -11,7 +11,6 @@ from ctx_audit.plugin.wording import clipped, listed
 _IN_ONE_FILE, _IN_SHORT_FILES = 13 / 12, 2
 _IN_AN_APPLICATION, _WITH_NO_CUT = 5 / 4, 2
 _DEEPEST_SECTION = 2
-_FEWEST_CHARACTERS = 1.6  # to a token
 _NEARLY_ALL, _MOST, _WORTH_CUTTING = 0.9, 2 / 3, 0.2  # shares of the text
 _A_TOOL = "a tool or a file that the model reads on demand"
 _ON_DEMAND = {Kind.INSTRUCTIONS: "skills, rules for certain paths, or files that the instructions point to"}
@@ -126,8 +125,8 @@ def _allowance(context: Context, facts: Facts, is_spread: bool, is_scattered: bo
 
 def _is_dear_to_spell(facts: Facts) -> bool:
     """Some scripts take twice the tokens of English for the same rules."""
-    blocks = facts.largest_call.system
-    return sum(len(block.text) for block in blocks) < _FEWEST_CHARACTERS * sum(map(facts.tokens, blocks))
+    letters = [letter for block in facts.largest_call.system for letter in block.text if letter.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) < len(letters)
 
 
 def _usual_share(call: Call) -> float:

@@ -38,7 +38,7 @@ def oversized_tool(
     alike on every model. The saving is that of cutting the tool down to them.
 
     A tool may need its size, so this is a note. It is a warning where essays in the parameters' descriptions can be
-    named, where the tool is 3,000 tokens over and not an agent's only one, and where the limit is your own.
+    named, where the tool is 3,000 tokens over (6,000 for an agent's only one), and where the limit is your own.
 
     Dead weight and large enums have rules of their own and are not counted again. Deferred tools are not checked.
 
@@ -86,7 +86,7 @@ def oversized_tool(
             )
             tokens = facts.shared(Claims).take(definition.content, sum(over for over, _, _ in parts))
             finding = with_savings(finding, [Saving(definition, tokens)], facts)
-            is_extreme = tokens >= _EXTREME_EXCESS and not _is_a_form(context)
+            is_extreme = tokens >= _EXTREME_EXCESS * (2 if _is_a_form(context) else 1)
             yield for_size_alone(finding, "schema/oversized-tool", facts, is_padded or is_extreme)
 
 

@@ -55,11 +55,11 @@ def test_many_small_sections_name_nothing_to_cut(project, sections, size, severi
     assert [one["severity"] for one in findings("prompt/oversized", ".", "--model", "gpt-5.4")] == [severity]
 
 
-@pytest.mark.parametrize(("lines", "severity"), [(550, "note"), (900, "warning")])
+@pytest.mark.parametrize(("lines", "severity"), [(800, "note"), (1400, "warning")])
 def test_a_script_that_takes_more_tokens_has_more_room(project, lines, severity):
     rule = "배포전에는 반드시 모든시험을 돌리고 결과를 남겨라"
     write("CLAUDE.md", "## Rules\n" + "".join(f"- {number} {rule}.\n" for number in range(lines)))
-    [finding] = findings("prompt/oversized", ".", "--model", "claude-sonnet-4-6")
+    [finding] = findings("prompt/oversized", ".", "--model", "gpt-5.4")
     assert finding["tokens"] > 10_000
     assert finding["severity"] == severity
 

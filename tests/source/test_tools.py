@@ -91,8 +91,8 @@ def test_tools_that_one_loop_makes_are_placed_at_their_descriptions(agents):
     assert [block.origin.line for block in agent.call.tools] == [3, 4]
 
 
-@pytest.mark.parametrize(("more", "name"), [("", "shop-find"), (", execute: run", "find")])
-def test_a_key_names_only_a_tool_that_a_library_runs(agents, more, name):
-    tool = f"{{ name: 'shop-find', description: 'Finds a part.', inputSchema: {{ type: 'object' }}{more} }}"
-    [agent] = agents({"shop.ts": f"generateText({{ system: 'Help the customer.', tools: {{ find: {tool} }} }});"})
+@pytest.mark.parametrize(("use", "name"), [("", "shop-find"), ("generateText({ system: 'Help.', tools });", "find")])
+def test_a_key_names_only_a_tool_that_a_library_takes(agents, use, name):
+    tool = "{ name: 'shop-find', description: 'Finds a part.', inputSchema: { type: 'object' } }"
+    [agent] = agents({"shop.ts": f"export const tools = {{ find: {tool} }};\n{use}"})
     assert list(agent.tools) == [name]

@@ -16,7 +16,7 @@ from ctx_audit.settings import Settings
 _SHELVED = pattern(
     r"(?:^|/)[_.]*(?:evals?|evaluations?|bench(?:marks?)?|testing|tests?[-_]\w+|mocks?|deprecated|archived?|old"
     r"|backups?|experimental|te?mp)_*/|(?:^|/)(?:eval_\w+\.py|(?:te?mp|old|backup)-[\w-]+\.[cm]?[jt]s)$"
-    r"|[ ._-](?:eval|old|backup|bak|orig|original|copy|te?mp)(?:[ ._-]\d[\d_-]*)?\.\w+$"
+    r"|(?:[._-](?:eval|old|backup|bak)|\.(?:orig|original|te?mp)| copy)(?:[ ._-]\d[\d_-]*)?\.\w+$"
 )
 # A script that tries the product by hand, but not an agent that writes tests.
 _TEST_SCRIPT = pattern(r"(?:^|/)test[-_](?!gen|writ|plan|case|author|creat)[\w-]+\.(?:py|[cm]?[jt]sx?)$")
@@ -29,7 +29,7 @@ _SELDOM_RUN = pattern(
 )
 _A_PROGRAM = 10  # source files. Fewer are often helpers beside prompts or logs.
 _MANIFEST = pattern(
-    r"go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|Package\.swift"
+    r"go\.mod|Cargo\.toml|composer\.json|config\.ru|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|Package\.swift"
     r"|pubspec\.yaml|CMakeLists\.txt|.+\.(?:slnx?|csproj)"
 )
 
@@ -127,7 +127,7 @@ def _reason(finding: Finding, context: ContextReport, searched: str) -> str:
         or (None if context.kind is Kind.SOURCE else in_docs)
     ):
         return f"{_part(found[0])} is taken to be no part of the product"
-    if finding.size_alone and context.kind is Kind.SOURCE and _DOCS.search(place):
+    if finding.size_alone and context.kind is Kind.SOURCE and _DOCS.search(place) and "prompt" not in place:
         return "the text is the project's documentation, which code mostly trims or searches"
     if finding.tokens > 0 and (found := in_docs or _SELDOM_RUN.search(path)):
         return f"{_part(found[0])} is taken to be seldom run"

@@ -74,6 +74,10 @@ def glossary_section(question):
     return "Terms: " + " ".join(rows)
 """
 MANY_TOOLS = [{"type": "function", "function": {"name": f"step{n}", "description": "Steps."}} for n in range(8)]
+ON_A_CHEAP_MODEL = """
+def ask(history):
+    client.messages.create(model='deepseek-v4-flash', system=f'{datetime.now()}' + RULES * 2, messages=history%s)
+"""
 VALUES = {
     "clock-ahead-of-history": (chat("RULES + f'{datetime.now()}'"), "warning"),
     "ahead-of-a-few-turns": (
@@ -95,7 +99,11 @@ VALUES = {
     "read-at-import": (chat("f'{STARTED}' + LONG", top="STARTED = datetime.now()"), "note"),
     "kept-for-a-while": (chat("build()", top=KEEPS_ITS_PROMPT), "note"),
     "an-id-that-may-be-a-fallback": (chat("f'{flag or uuid.uuid4()}' + RULES * 3", top="import uuid"), "note"),
-    "an-id-in-code-without-a-mark": (chat("f'{uuid.uuid4()}' + RULES * 9", top="import uuid"), "note"),
+    "an-id-alone": (chat("f'{uuid.uuid4()}' + LONG", top="import uuid"), "warning"),
+    "an-id-among-other-values": (chat("f'{flag} {uuid.uuid4()}' + LONG", top="import uuid"), "note"),
+    "long-on-a-model-without-a-price": (chat("f'{datetime.now()}' + LONG").replace("gpt-5.4", "prod-chat"), "warning"),
+    "marked-on-a-cheap-model": (ON_A_CHEAP_MODEL % ", cache_control={'type': 'ephemeral'}", "warning"),
+    "unmarked-on-a-cheap-model": (ON_A_CHEAP_MODEL % "", "note"),
     "a-chat-on-a-cheap-model": (chat("f'{datetime.now()}' + RULES * 2").replace("5.4", "4.1-mini"), "note"),
     "a-chat-on-a-model-without-a-price": (chat("SHORT + search_docs(question)").replace("gpt-5.4", "qwen3:8b"), "note"),
     "an-agent-on-a-cheap-model": (

@@ -261,12 +261,12 @@ def test_the_tools_of_a_sub_agent_need_not_be_offered(warned, listing, rules):
     assert warned("You help travellers.", [task, "read_file(path) Reads.", "web_search(text) Searches."]) == rules
 
 
-@pytest.mark.parametrize(("name", "rules"), [("HarbourView Ferries", set()), ("HarbourView first", {"missing-tool"})])
+@pytest.mark.parametrize(("name", "rules"), [("HarbourView Ferries", set()), ("HarbourView Tool", {"missing-tool"})])
 def test_a_companys_name_is_no_tool(warned, name, rules):
     assert warned(f"Start by calling {name}.", ["HarbourViewSearch(query) Finds a crossing."]) == rules
 
 
-@pytest.mark.parametrize(("parameters", "is_redundant"), [("", True), ("order_id", False)])
-def test_a_tool_that_takes_a_key_is_not_replaced_by_text_that_is_not_seen(warned, parameters, is_redundant):
-    prompt = "You already have the order, so do not call get_order."
-    assert ("redundant-tool" in warned(prompt, [f"get_order({parameters}) Fetch an order."])) is is_redundant
+@pytest.mark.parametrize(("lead", "rules"), [("After the order is already here,", set()), ("", {"redundant-tool"})])
+def test_what_is_there_only_after_a_lookup_is_not_in_the_prompt(warned, lead, rules):
+    prompt = f"{lead or 'You already have the order, so'} do not call get_order."
+    assert warned(prompt, ["get_order(order_id) Fetch an order."]) == rules

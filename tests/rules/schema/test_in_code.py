@@ -122,10 +122,20 @@ def test_a_strict_schema_that_code_completes(change, severity):
     assert severities("schema/rejected") == [severity]
 
 
-@pytest.mark.parametrize(("others", "severity"), [([], "note"), (["look_up"], "warning")])
-def test_an_agents_only_tool_is_the_form_of_its_answer(others, severity):
-    fields = {f"line_{n}": {"type": "string", "description": f"What line {n} of the form says."} for n in range(300)}
+@pytest.mark.parametrize(
+    ("lines", "others", "severity"), [(200, [], "note"), (200, ["look_up"], "warning"), (600, [], "warning")]
+)
+def test_an_agents_only_tool_is_the_form_of_its_answer(lines, others, severity):
+    fields = {f"line_{n}": {"type": "string", "description": f"What line {n} of the form says."} for n in range(lines)}
     tools = [{"name": "record", "description": "Records.", "input_schema": {"type": "object", "properties": fields}}]
     tools += [{"name": name, "description": "Finds.", "input_schema": {"type": "object"}} for name in others]
     write("app.py", call(tools))
     assert severities("schema/oversized-tool") == [severity]
+
+
+def test_only_a_server_above_a_list_may_offer_it():
+    server = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP('a')\n@mcp.tool()\ndef ping(a: str):\n    'Pings.'"
+    write("draw/all/schemas.py", f"TOOLS = {[{'name': 'outline', 'description': 'Draws.', 'inputSchema': BARE_ARRAY}]}")
+    write("draw/server.py", server)
+    write("mail/server.py", f"{server}\nfor tool in found(): mcp.add_tool(tool)")
+    assert severities("schema/rejected") == ["note"]

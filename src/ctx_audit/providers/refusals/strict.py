@@ -123,7 +123,9 @@ def _is_map(schema: Any) -> bool:
 
 
 def _free_keys(path: Path) -> Fault:
-    return Fault("map", path, "a map with free keys in strict mode", "name its keys, or make it a list of pairs")
+    return Fault(
+        "map", path, "a map with free keys in strict mode", "name its keys, or list objects with a key and a value"
+    )
 
 
 def _looks_around(pattern: str) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from ctx_audit.file_types import is_source
 from ctx_audit.model import Context, Conversation, Gap, Kind, holes_in
@@ -29,17 +30,17 @@ def contexts_of(agents: Sequence[Candidate], candidates: Sequence[Candidate], pr
         context.done_elsewhere = signs | agent.doubts | (BY_MODEL if "models" in signs else set())
         # A list that no server was followed to is offered by one all the same, unless all that it offers was seen.
         is_unserved = 2 * len(served.intersection(agent.tool_names)) < len(agent.tool_names)
-        has_server = any(server.gaps or server.lost or not server.tool_names for server in _nearest(servers, agent))
-        context.is_served = agent.is_server or (has_server and agent.lists_mcp_tools and is_unserved)
+        takers = _above(agent, servers) if is_unserved and agent.lists_mcp_tools and not agent.is_server else []
+        context.is_served = agent.is_server or any(one.gaps or one.lost or not one.tool_names for one in takers)
+        context.rests_on |= {server.path for server in takers}
         context.is_bare_list = agent.form is Form.TOOLS and not agent.is_server and not agent.call.system
         yield context
 
 
-def _nearest(servers: list[Candidate], agent: Candidate) -> list[Candidate]:
-    """Those in its language that share the most folders with it."""
-    own = (server for server in servers if is_python(server.path) == is_python(agent.path))
-    shared = {one: len(os.path.commonpath([os.path.abspath(one.path), os.path.abspath(agent.path)])) for one in own}
-    return [server for server, length in shared.items() if length == max(shared.values())]
+def _above(agent: Candidate, servers: list[Candidate]) -> list[Candidate]:
+    """Those in its language that lie in its folder or above; where none does, all of them."""
+    own = [server for server in servers if is_python(server.path) == is_python(agent.path)]
+    return [server for server in own if PurePath(server.path).parent in PurePath(agent.path).parents] or own
 
 
 def _assembling_files(agent: Candidate) -> set[str]:

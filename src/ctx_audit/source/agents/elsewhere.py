@@ -21,10 +21,10 @@ _SIGNS = {
         (b"anyOf", b"oneOf", b"allOf"),
         rb"(?:delete |del )[\w.]+(?:\.%b|\[(?:\w+\]|.%b))|\.pop\((?:\w+[,)]|.%b)|%b[^{}]{0,80}\.\.\.\w+\s*\} ?="
         % ((_UNION,) * 4)
-        + rb"|[Ff]latten_?(?i:root|union|top|any_?of|one_?of|all_?of)",
+        + rb"|[Ff]latten_?(?i:root|union|top_?level|any_?of|one_?of|all_?of)",
     ),
     "items": (
-        (b'"array"', b"'array'"),
+        (b'"array"', b"'array'", b"ARRAY"),
         rb"items[\"']?\]? ?(?:\?\?|\|\|)?= ?\{|setdefault\([\"']items|items[\"']?: [\w.?]*items (?:\?\?|\|\|) ",
     ),
     "serves": (

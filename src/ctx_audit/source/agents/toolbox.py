@@ -123,7 +123,7 @@ class Toolbox:
             self._add_items(value, offer)
         elif toolset := toolset_of(value):
             self._add(toolset, offer)
-        elif definition := definition_of(value, offer.name):
+        elif definition := definition_of(value, "" if self._is_in_a_table(value) else offer.name):
             self._offer(definition, offer)
         elif (inner := setting(value, *_TOOL_HOLDER_KEYS)) is not NOTHING and not _is_unknown_field(value, inner):
             self._add(inner, offer.below())
@@ -137,6 +137,12 @@ class Toolbox:
             self._add_given(value, offer)
         if mark := mark_on(value, len(self.blocks)):
             self.marks.append(mark)
+
+    def _is_in_a_table(self, value: Value) -> bool:
+        """A library offers a tool under its key. A table of plain definitions that no library takes only files it."""
+        is_plain = isinstance(value, Record) and setting(value, "execute") is NOTHING
+        is_taken = self.framework and not self.framework.serves_tools
+        return is_plain and not is_taken and bool(likely_string(setting(value, "name")))
 
     def _add_items(self, items: Items, offer: Offer) -> None:
         first = len(self.blocks)

@@ -116,9 +116,7 @@ def definition_of(value: Value, name: str = "", depth: int = 0) -> Definition | 
         definition = _of_object(value, depth)
     else:
         return None
-    # The AI SDK offers a tool that it can run under its key. Any other mapping is only a table of definitions.
-    is_in_a_table = isinstance(value, Record) and definition.name and setting(value, "execute") is NOTHING
-    definition.rename("" if is_in_a_table else name)
+    definition.rename(name)
     is_built_in = likely_string(setting(definition.holder, "type")) not in ("", "function", "custom")
     return definition if is_built_in or (definition.name and (definition.description or definition.schema)) else None
 
