@@ -87,6 +87,8 @@ def listed(*names, **fields):
         (listed("Book Visit", id="book"), ".", False),
         (listed("Book Visit", "Cancel Visit", "Search"), ".", False),
         (listed("VERSION", parameters=[]), ".", False),
+        (listed("book", "cancel", parameters='{"type": "object"}'), ".", False),
+        (listed("book", "cancel") + listed("search", parameters="object"), ".", True),
         (listed("Book Visit", id="book"), "functions.json", True),
         (listed("book visit"), ".", True),
         (listed("book visit", "cancel", "search"), ".", True),

@@ -68,10 +68,11 @@ def rejected(context: Context, facts: Facts) -> Iterator[Finding]:
         if context.format == "typescript" and refusal.fault.startswith("an array without"):
             finding = replace(finding, help=f"{finding.help}; in zod 3, write z.unknown() for z.any()")
         alike.setdefault((finding.severity, finding.help), []).append(finding)
-    # A server's habit, such as dots in names, has one cause.
+    # A server's habit, such as dots in names, has one cause, and so has a line that makes several tools.
     for (severity, _), (first, *rest) in alike.items():
-        if rest and (severity is Severity.NOTE or len(rest) >= _HABIT):
-            others = [one.locations[0] for one in rest if severity is not Severity.NOTE]
+        others = [one.locations[0] for one in rest if one.locations[0] != first.locations[0]]
+        if rest and (severity is Severity.NOTE or len(rest) >= _HABIT or not others):
+            others = [] if severity is Severity.NOTE else others
             message = f"{first.message} (and {len(rest):,} more like it)"
             yield replace(first, message=message, locations=[*first.locations, *others])
         else:

@@ -139,3 +139,11 @@ def test_only_a_server_above_a_list_may_offer_it():
     write("draw/server.py", server)
     write("mail/server.py", f"{server}\nfor tool in found(): mcp.add_tool(tool)")
     assert severities("schema/rejected") == ["note"]
+
+
+def test_tools_that_one_line_makes_are_one_finding():
+    tool = "{'name': name, 'description': 'Counts.', 'input_schema': {'type': 'object'}}"
+    write("app.py", call(f"[{tool} for name in ('counter.set', 'counter.reset')]"))
+    [finding] = findings("schema/rejected", ".")
+    assert (finding["severity"], len(finding["locations"])) == ("error", 1)
+    assert finding["message"].endswith("(and 1 more like it)")

@@ -99,10 +99,10 @@ def _read(file: InputFile) -> Iterator[Context]:
 
 
 def _is_own_format(blocks: tuple[Block, ...]) -> bool:
-    """Most entries have an id beside the name, a list of parameters, or a label for a name. One label is a slip."""
+    """Most entries have an id beside the name, a list or a text for a schema, or a label for a name. One is a slip."""
     bare = [block.content for block in blocks if not (block.origin.pointer or "").endswith(_API_WRAPPERS)]
     tools = [tool for tool in bare if isinstance(tool, Tool)]
-    reshaped = sum("id" in json.loads(tool.extra_json) or tool.schema_json.startswith("[") for tool in tools)
+    reshaped = sum("id" in json.loads(tool.extra_json) or tool.schema_json.startswith(("[", '"')) for tool in tools)
     labelled = sum(" " in tool.name for tool in tools)
     return 2 * reshaped > len(blocks) or 2 * labelled > max(len(blocks), 2)
 
