@@ -33,7 +33,7 @@ def is_costly(exposure: Exposure, minimum: int, is_only_value: bool, facts: Fact
         # A heading proves too little, most conversations write no memory, and a template may be filled once for all.
         is_sure = not spot.is_section and spot.kind != "memory" and facts.context.kind is not Kind.PROMPT
         # An id often comes in a record, behind other values that change as well.
-        is_sure = is_sure and (is_only_value or spot.kind != "id" or facts.context.kind is not Kind.SOURCE)
+        is_sure = is_sure and (is_only_value or not _is_id_in_code(exposure, facts))
         return is_sure and behind >= _VERY_LONG_TEXT
     # Mostly only a name says that these change, and code without a mark shows no wish for the cache.
     if spot.kind in ("counter", "state") and facts.context.kind is Kind.SOURCE and not call.marks:
@@ -78,8 +78,11 @@ def _lasts_a_conversation(exposure: Exposure, facts: Facts) -> bool:
     """Then only the first call loses. An id that code makes mostly names a whole run, or stands in for a stored one."""
     call, spot = facts.context.calls[0], exposure.spot
     is_session = _HOLDS_A_SESSION.search(call.model or "") or facts.shared(_is_for_a_voice_platform)
-    is_id_in_code = spot.kind == "id" and facts.context.kind is Kind.SOURCE
-    return spot.volatility is Volatility.CONVERSATION or bool(is_session) or is_id_in_code
+    return spot.volatility is Volatility.CONVERSATION or bool(is_session) or _is_id_in_code(exposure, facts)
+
+
+def _is_id_in_code(exposure: Exposure, facts: Facts) -> bool:
+    return exposure.spot.kind == "id" and facts.context.kind is Kind.SOURCE
 
 
 def _is_for_a_voice_platform(context: Context, facts: Facts) -> bool:

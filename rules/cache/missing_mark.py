@@ -32,7 +32,7 @@ def _removed_marks(change: Change, settings: Settings) -> Iterator[Finding]:
     rules = cache_rules(model := change.head.own_model)
     if not (change.base.call.marks and call.how_to_mark and rules and rules.storage is Storage.MARKS):
         return
-    tokens = sum(item.tokens for item in change.head.budget.items if item.component in _PREFIX)
+    tokens = sum(map(change.head.budget.tokens_of, _PREFIX))
     may_have_moved = "marks" in change.head.done_elsewhere or change.loss
     if not (call.marks or may_have_moved) and tokens >= rules.minimum:
         yield Finding(

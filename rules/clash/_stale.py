@@ -41,7 +41,8 @@ def removed_tools(change: Change, settings: Settings) -> Iterator[Finding]:
             (at.origin, f"the description of {at.sentence.tool.name}" if at.sentence.tool else "the prompt")
             for at in said
         ]
-        if not (places := places + list(_in_parameters(name, now))):
+        places += _in_parameters(name, now)
+        if not places:
             continue
         new = _successor(then.tools[name], [now.tools[one] for one in added], is_only=len(gone) == 1)
         yield Finding(
@@ -106,6 +107,8 @@ def _removed_values(old: dict[str, object], tool: Tool, brief: Brief) -> Iterato
         then, now = choices_of(old.get(parameter)), choices_of(schema)
         gone = [value for value in then if value not in now] if now and HOLE not in "".join(now) else []
         for value in gone:
+            if any(value in names_in(other.schema) for other in brief.toolset.tools.values()):
+                continue
             quoted = re.compile(rf"[\"'`=]{re.escape(value)}(?![\w-])")
             places = [
                 Location(at.origin(at.start + found.start() + 1, at.start + found.end()), "the old value")
@@ -114,7 +117,7 @@ def _removed_values(old: dict[str, object], tool: Tool, brief: Brief) -> Iterato
                 if (found := quoted.search(at.text)) and parameter in re.findall(r"\w+", at.text)
                 if wording.tools_in(at) <= {tool.name} and at.tool in (None, tool)
             ]
-            if places and not any(value in names_in(other.schema) for other in brief.toolset.tools.values()):
+            if places:
                 yield Finding(
                     message=f"this change removes the value {value} from {parameter} of {tool.name}, and the text "
                     "still names it",

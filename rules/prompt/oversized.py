@@ -55,7 +55,8 @@ def oversized(
     is_scattered = bool(largest) and sum(sizes[part] for part in largest) / tokens < _WORTH_CUTTING
     is_one_piece = max(sizes.values()) > _NEARLY_ALL * tokens
     is_extreme = (
-        tokens > most_tokens * _allowance(context, facts, is_spread, is_scattered, is_one_piece)
+        tokens > most_tokens  # the allowance is never less, and reads all the text
+        and tokens > most_tokens * _allowance(context, facts, is_spread, is_scattered, is_one_piece)
         and not context.loads_when
         and _usual_share(context.calls[0] if context.kind is Kind.SOURCE else call) > _MOST
     )

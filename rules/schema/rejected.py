@@ -70,9 +70,9 @@ def rejected(context: Context, facts: Facts) -> Iterator[Finding]:
         alike.setdefault((finding.severity, finding.help), []).append(finding)
     # A server's habit, such as dots in names, has one cause, and so has a line that makes several tools.
     for (severity, _), (first, *rest) in alike.items():
-        others = [one.locations[0] for one in rest if one.locations[0] != first.locations[0]]
-        if rest and (severity is Severity.NOTE or len(rest) >= _HABIT or not others):
-            others = [] if severity is Severity.NOTE else others
+        listed = [] if severity is Severity.NOTE else rest
+        others = [one.locations[0] for one in listed if one.locations[0] != first.locations[0]]
+        if rest and (len(rest) >= _HABIT or not others):
             message = f"{first.message} (and {len(rest):,} more like it)"
             yield replace(first, message=message, locations=[*first.locations, *others])
         else:

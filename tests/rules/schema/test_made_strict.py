@@ -84,13 +84,17 @@ def test_the_ai_sdk_leaves_an_optional_field_optional(version, ending, options, 
     assert [finding["severity"] for finding in findings("schema/rejected", ".")] == ["error"] * is_refused
 
 
+def refused_by_gemini(config, imports=""):
+    use = f"genai.Client().models.generate_content(model='gemini-3.5-flash', contents=input(), config={config})"
+    write("bot.py", f"from google import genai\n{imports}{use}\n")
+    return findings("schema/rejected", "bot.py")
+
+
 @pytest.mark.parametrize(("key", "count"), [("parameters", 1), ("parameters_json_schema", 0)])
 def test_gemini_wants_items_in_its_own_form_of_schema(key, count):
     tool = {"name": "rank", "description": "Ranks.", key: {"type": "object", "properties": {"of": {"type": "array"}}}}
     config = {"system_instruction": ROLE, "tools": [{"function_declarations": [tool]}]}
-    use = f"genai.Client().models.generate_content(model='gemini-3.5-flash', contents=input(), config={config})"
-    write("bot.py", f"from google import genai\n{use}\n")
-    assert len(findings("schema/rejected", "bot.py")) == count
+    assert len(refused_by_gemini(config)) == count
 
 
 @pytest.mark.parametrize(("items", "count"), [("", 1), ("'items': {'type': 'STRING'}", 0), ("'items': fetch()", 0)])
@@ -98,9 +102,7 @@ def test_gemini_writes_types_in_capitals(items, count):
     schema = f"{{'type': 'OBJECT', 'properties': {{'of': {{'type': 'ARRAY', {items}}}}}}}"
     tool = f"dict(name='rank', description='Ranks.', parameters={schema})"
     config = f"dict(system_instruction={ROLE}, tools=[dict(function_declarations=[{tool}])])"
-    use = f"genai.Client().models.generate_content(model='gemini-3.5-flash', contents=input(), config={config})"
-    write("bot.py", f"from google import genai\n{use}\n")
-    assert len(findings("schema/rejected", "bot.py")) == count
+    assert len(refused_by_gemini(config)) == count
 
 
 @pytest.mark.parametrize(("items", "count"), [("", 1), ("items=types.Schema(type='STRING')", 0)])
@@ -108,6 +110,4 @@ def test_googles_own_class_for_schemas_is_read(items, count):
     schema = f"types.Schema(type=types.Type.OBJECT, properties={{'of': types.Schema(type='ARRAY', {items})}})"
     tool = f"types.FunctionDeclaration(name='rank', description='Ranks.', parameters={schema})"
     config = f"dict(system_instruction={ROLE}, tools=[types.Tool(function_declarations=[{tool}])])"
-    use = f"genai.Client().models.generate_content(model='gemini-3.5-flash', contents=input(), config={config})"
-    write("bot.py", f"from google import genai\nfrom google.genai import types\n{use}\n")
-    assert len(findings("schema/rejected", "bot.py")) == count
+    assert len(refused_by_gemini(config, "from google.genai import types\n")) == count

@@ -11,9 +11,18 @@ def side_of(context: Context, facts: Facts) -> Side:
     call = facts.largest_call
     model, largest = facts.meter_of(call).model, facts.largest_variant
     allowance = next((one.tokens for one in facts.settings.limits if one.target == TOTAL and one.origin), None)
-    blocks = tuple(call.blocks)
-    hides_model = model.assumed or (context.guesses_model and not facts.settings.model)
-    side = Side(call.origin, model, facts.budget, blocks, call, context.gaps, largest=largest, allowance=allowance)
     guess = resolve_model(call.model, facts.settings.model_overrides, call.url).id if context.guesses_model else ""
-    side = side._replace(hides_model=hides_model, guessed_model=guess, done_elsewhere=context.done_elsewhere)
-    return side._replace(accepted_growth=facts.settings.accepted_growth)
+    return Side(
+        call.origin,
+        model,
+        facts.budget,
+        tuple(call.blocks),
+        call,
+        context.gaps,
+        largest=largest,
+        allowance=allowance,
+        accepted_growth=facts.settings.accepted_growth,
+        hides_model=model.assumed or (context.guesses_model and not facts.settings.model),
+        guessed_model=guess,
+        done_elsewhere=context.done_elsewhere,
+    )

@@ -123,7 +123,7 @@ class Toolbox:
             self._add_items(value, offer)
         elif toolset := toolset_of(value):
             self._add(toolset, offer)
-        elif definition := definition_of(value, "" if self._is_in_a_table(value) else offer.name):
+        elif definition := definition_of(value, "" if offer.name and self._is_in_a_table(value) else offer.name):
             self._offer(definition, offer)
         elif (inner := setting(value, *_TOOL_HOLDER_KEYS)) is not NOTHING and not _is_unknown_field(value, inner):
             self._add(inner, offer.below())
